@@ -1,0 +1,35 @@
+"""Rolling-bearing diagnosis from vibration recordings."""
+
+from importlib import import_module
+from typing import Any
+
+from spallscope.version import __version__
+
+# Loaded on first use, so that the command line and the window start without numba or scipy.
+_HOMES = {
+    "Bearing": "bearing",
+    "Condition": "condition",
+    "Entry": "recording",
+    "Orders": "bearing",
+    "Recording": "recording",
+    "Setup": "recording",
+    "SpallscopeError": "errors",
+    "diagnose": "diagnosis.pipeline",
+    "find_bearing": "catalogue",
+    "gath_geva": "learning.gath_geva",
+    "lcd": "dsp.lcd",
+    "load": "readers.loading",
+    "multiscale_permutation_entropy": "dsp.entropy",
+}
+
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'spallscope' has no attribute {name!r}")
+    return getattr(import_module(f"spallscope.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,84 @@
+"""Bearing kinematics: how often each part is struck in one turn of the shaft."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from spallscope.condition import Condition
+from spallscope.errors import InputError
+from spallscope.units import require_positive
+
+
+@dataclass(frozen=True)
+class Orders:
+    """Fault frequencies as multiples of shaft speed. `bsf` is not doubled."""
+
+    bpfo: float
+    bpfi: float
+    bsf: float
+    ftf: float
+
+    def __post_init__(self) -> None:
+        for name in ("bpfo", "bpfi", "bsf", "ftf"):
+            require_positive(getattr(self, name), f"order {name.upper()}")
+        if self.ftf >= 1:
+            raise InputError(f"FTF must be below 1, not {self.ftf:g}: give orders of shaft speed, not hertz.")
+        if self.bpfo > self.bpfi:
+            raise InputError("BPFO cannot exceed BPFI: give the orders as BPFO, BPFI, BSF, FTF.")
+
+    def of(self, fault: Condition) -> float:
+        """The rate of a fault's impacts. A damaged element strikes both races, so twice per spin."""
+        return {
+            Condition.OUTER_RACE: self.bpfo,
+            Condition.INNER_RACE: self.bpfi,
+            Condition.ROLLING_ELEMENT: 2 * self.bsf,
+            Condition.CAGE: self.ftf,
+        }[fault]
+
+    def with_outer_ring_turning(self) -> Orders:
+        """Only the cage's rate changes: it runs above half the turning ring's speed, not below."""
+        return replace(self, ftf=max(self.ftf, 1 - self.ftf))
+
+
+@dataclass(frozen=True)
+class Geometry:
+    elements: int  # per row
+    element_diameter_mm: float
+    pitch_diameter_mm: float
+    contact_angle_deg: float = 0.0
+
+    def __post_init__(self) -> None:
+        require_positive(self.element_diameter_mm, "element diameter")
+        require_positive(self.pitch_diameter_mm, "pitch diameter")
+        if self.elements < 3:
+            raise InputError("A bearing has at least three rolling elements.")
+        if not 0 <= self.contact_angle_deg <= 90:
+            raise InputError("The contact angle must lie between 0 and 90 degrees.")
+        if self.element_diameter_mm > self.pitch_diameter_mm * math.sin(math.pi / self.elements):
+            raise InputError("That many elements of that size do not fit on the pitch circle: check the diameters.")
+
+    @property
+    def orders(self) -> Orders:
+        """With the inner ring turning and no slip."""
+        size = self.element_diameter_mm / self.pitch_diameter_mm
+        ratio = size * math.cos(math.radians(self.contact_angle_deg))
+        return Orders(
+            bpfo=self.elements * (1 - ratio) / 2,
+            bpfi=self.elements * (1 + ratio) / 2,
+            bsf=(1 - ratio**2) / (2 * size),
+            ftf=(1 - ratio) / 2,
+        )
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """A type of bearing. The name is empty when only orders were given."""
+
+    orders: Orders
+    name: str = ""
+    geometry: Geometry | None = None
+
+    @classmethod
+    def from_geometry(cls, geometry: Geometry, name: str = "") -> Bearing:
+        return cls(geometry.orders, name, geometry)

@@ -1,0 +1,29 @@
+"""Parses the command line and turns our errors into one sentence and an exit status."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from spallscope.errors import SpallscopeError
+from spallscope.version import __version__
+
+# Each has `register(commands)`, and imports the engine only when it runs.
+COMMANDS: tuple = ()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="spallscope", description="Rolling-bearing diagnosis from vibration recordings."
+    )
+    parser.add_argument("--version", action="version", version=f"Spallscope {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in COMMANDS:
+        command.register(commands)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except SpallscopeError as error:
+        print(f"spallscope: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

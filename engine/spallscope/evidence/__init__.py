@@ -1,0 +1,1 @@
+"""Untrained evidence: the fault lines in a recording's envelope."""

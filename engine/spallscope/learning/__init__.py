@@ -1,0 +1,1 @@
+"""The trained methods and the model that holds them."""

@@ -1,0 +1,1 @@
+"""Plots and the tools drawn on them."""
