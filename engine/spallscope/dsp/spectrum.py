@@ -1,0 +1,126 @@
+"""Amplitude spectra, and velocity from acceleration."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from spallscope.arrays import Floats, read_only
+from spallscope.errors import InputError
+from spallscope.progress import SILENT, Progress
+from spallscope.units import Quantity, size_in_si
+
+LONGEST_FRAME = 2**18  # samples transformed at once: bounds memory, and the wait for Cancel
+VELOCITY_BAND_HZ = (10.0, 1000.0)  # ISO 10816-3
+_TAPER_PERIODS = 4  # of the band's lowest frequency: enough to keep slower motion from leaking in
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """Peak amplitudes at equal steps from 0 Hz: a sine of amplitude 1 stands 1 high."""
+
+    step_hz: float
+    amplitudes: Floats
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "amplitudes", read_only(np.asarray(self.amplitudes)))
+
+    @property
+    def frequencies_hz(self) -> Floats:
+        return np.arange(len(self.amplitudes)) * self.step_hz
+
+
+def hann(length: int) -> Floats:
+    """The periodic Hann window, scaled so that a real transform gives peak amplitudes."""
+    return (1 - np.cos(np.arange(length, dtype=np.float32) * np.float32(2 * np.pi / length))) * np.float32(2 / length)
+
+
+def amplitude_spectrum(
+    samples: Floats, fs_hz: float, *, frame: int = LONGEST_FRAME, progress: Progress = SILENT
+) -> Spectrum:
+    """The spectrum of Hann-windowed frames that overlap by half or more, averaged in power.
+
+    Frames are padded to twice their length, so a line between two bins reads at most 0.4 dB low.
+    """
+    frame = min(frame, len(samples))
+    if frame < 4:
+        raise InputError("A spectrum needs at least four samples.")
+    window = hann(frame)
+    length = fft.next_fast_len(2 * frame, real=True)
+    power, frames = np.zeros(length // 2 + 1), 0
+    for piece in _frames(samples, frame, frame // 2, progress):
+        piece *= window
+        power += np.square(np.abs(fft.rfft(piece, length)), dtype=np.float64)
+        frames += 1
+    return Spectrum(fs_hz / length, np.sqrt(power / frames))
+
+
+def velocity_gain(frequencies_hz: Floats, unit: str | None, lowest_hz: float = 0.0) -> Floats | None:
+    """What turns an amplitude in `unit` into mm/s at each frequency; None if the unit is not one of motion.
+
+    Integration magnifies slow noise without limit, so the gain is zero below `lowest_hz` and at 0 Hz.
+    """
+    kept = (frequencies_hz >= lowest_hz) & (frequencies_hz > 0)
+    if size := size_in_si(unit, Quantity.VELOCITY):
+        return kept * (1000 * size)
+    if size := size_in_si(unit, Quantity.ACCELERATION):
+        return np.divide(1000 * size / (2 * np.pi), frequencies_hz, out=np.zeros(len(kept)), where=kept)
+    return None
+
+
+def velocity_spectrum(spectrum: Spectrum, unit: str | None, lowest_hz: float = 0.0) -> Spectrum | None:
+    """The spectrum in mm/s, or None if the unit is not one of motion."""
+    gain = velocity_gain(spectrum.frequencies_hz, unit, lowest_hz)
+    return None if gain is None else Spectrum(spectrum.step_hz, spectrum.amplitudes * gain)
+
+
+def velocity_rms_mm_s(
+    samples: Floats,
+    fs_hz: float,
+    unit: str | None,
+    band_hz: tuple[float, float] = VELOCITY_BAND_HZ,
+    progress: Progress = SILENT,
+) -> float | None:
+    """The RMS velocity in a band, from acceleration or velocity: a 1 g sine at 100 Hz gives 11.04.
+
+    None if the unit is not one of motion, or the record is too short or too slowly sampled to reach the band.
+    """
+    low_hz, high_hz = band_hz
+    taper = int(_TAPER_PERIODS * fs_hz / low_hz)
+    frame = min(len(samples), max(LONGEST_FRAME, 4 * taper))
+    if frame < 2 * fs_hz / low_hz or fs_hz <= 2 * low_hz:
+        return None
+    taper = min(taper, frame // 2)
+    length = fft.next_fast_len(frame, real=True)
+    step_hz = fs_hz / length
+    gain = velocity_gain(np.arange(min(int(high_hz / step_hz), length // 2) + 1) * step_hz, unit, low_hz)
+    if gain is None:
+        return None
+    # The squares of this rise and its fall add up to 1, so overlapped frames weigh every sample alike.
+    rise = np.sin(np.pi / 2 * np.sin(np.linspace(0, np.pi / 2, taper, dtype=np.float32)) ** 2)
+    energy, frames = 0.0, 0
+    for piece in _frames(samples, frame, frame - taper, progress):
+        piece[:taper] *= rise
+        piece[-taper:] *= rise[::-1]
+        velocity = np.abs(fft.rfft(piece, length, overwrite_x=True)[: len(gain)]) * gain
+        energy += float(np.square(velocity).sum())
+        frames += 1
+    return float(np.sqrt(2 * energy / (frames * length * (frame - taper))))
+
+
+def _frames(samples: Floats, frame: int, longest_hop: int, progress: Progress) -> Iterator[Floats]:
+    """Frames spread evenly from the first sample to the last, each a float32 copy without its offset and slope."""
+    spare = len(samples) - frame
+    starts = np.linspace(0, spare, -(-spare // longest_hop) + 1).astype(int)
+    half = frame // 2
+    ramp = np.arange(frame, dtype=np.float32)
+    ramp -= (frame - 1) / 2
+    for start in progress.each(starts.tolist()):
+        source = samples[start : start + frame]
+        early, late = source[:half].mean(), source[-half:].mean()
+        piece = np.subtract(source, (early + late) / 2, out=np.empty(frame, np.float32), casting="same_kind")
+        piece -= ramp * np.float32((late - early) / (frame - half))
+        yield piece
