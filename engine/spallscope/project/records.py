@@ -1,0 +1,202 @@
+"""What a project keeps. All of it is frozen and holds no samples, so any thread may read it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spallscope.condition import Condition
+from spallscope.errors import InputError
+from spallscope.findings import Diagnosis, Focus
+from spallscope.recording import Entry, Setup
+from spallscope.units import require_positive
+
+if TYPE_CHECKING:
+    from spallscope.learning.model import Model
+
+PointKey = tuple[str, str]  # machine and measuring point
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Whose recording this is. Recordings with the same machine and point form one trend."""
+
+    machine: str = ""
+    point: str = ""
+    serial: str = ""  # of the wheelset or the bearing
+    side: str = ""
+    operator: str = ""
+    date: datetime | None = None  # takes the place of the file's own
+
+    @property
+    def point_key(self) -> PointKey | None:
+        return (self.machine, self.point) if self.machine or self.point else None
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The workshop's own lines for one level."""
+
+    warning: float | None = None
+    alarm: float | None = None
+
+    def __post_init__(self) -> None:
+        require_positive(self.warning, "warning limit")
+        require_positive(self.alarm, "alarm limit")
+        if self.warning is not None and self.alarm is not None and self.warning > self.alarm:
+            raise InputError("The warning limit cannot lie above the alarm limit.")
+
+
+@dataclass(frozen=True)
+class Point:
+    """A measuring point on a machine."""
+
+    machine: str
+    name: str
+    limits: tuple[tuple[str, Limit], ...] = ()  # by the level's name, such as "velocity_rms_mm_s"
+    baseline_id: int | None = None  # of a StoredModel
+
+    @property
+    def key(self) -> PointKey:
+        return self.machine, self.name
+
+    @property
+    def title(self) -> str:
+        return " · ".join(filter(None, self.key))
+
+    def limit(self, level: str) -> Limit:
+        return dict(self.limits).get(level, Limit())
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """A trained model, or a point's baseline, as the bytes of its model file."""
+
+    id: int
+    name: str
+    created_at: datetime
+    data: bytes
+    trained_on: tuple[int, ...] = ()  # ids of items
+
+    @cached_property
+    def model(self) -> Model:
+        """Decoded on first use, which imports the learning code: call it from a job."""
+        from spallscope.learning.model_file import from_bytes
+
+        return from_bytes(self.data)
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """A file's content hash, with the size and time that tell cheaply whether it still holds."""
+
+    sha256: str
+    size: int
+    modified_ns: int
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Everything that a result depends on. A result whose basis differs from today's is stale."""
+
+    version: str
+    sha256: str | None
+    channel: str | None
+    setup: Setup
+    focus: Focus = Focus()
+    model_id: int | None = None
+    baseline_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A diagnosis, or the sentence that says why there is none."""
+
+    basis: Basis
+    diagnosed_at: datetime
+    diagnosis: Diagnosis | None = None
+    error: str | None = None
+    channel: str | None = None  # the name of the channel that was read
+    recorded_at: datetime | None = None  # as the file says
+
+
+@dataclass(frozen=True)
+class Overrule:
+    """The engineer's own verdict, which is kept beside Spallscope's."""
+
+    verdict: Condition
+    note: str
+    by: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Item:
+    """One channel of one file in a project: a row of the dataset browser."""
+
+    id: int
+    path: Path  # absolute here, and relative to the project in its file
+    channel: str | None = None
+    setup: Setup = Setup()
+    label: Condition | None = None
+    bearing_id: str | None = None
+    identity: Identity = Identity()
+    notes: str = ""
+    overrule: Overrule | None = None
+    focus: Focus = Focus()  # the band and stretch of time that the analyst chose to keep
+    simulated: bool = False
+    sha256: str | None = None  # of the file as it was added
+    # What Spallscope found, rather than what the user said: undo leaves these two alone.
+    on_disk: Fingerprint | None = None  # as last seen; None while the file is missing
+    result: Result | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name} · {self.channel}" if self.channel else self.path.name
+
+    @property
+    def entry(self) -> Entry:
+        """For loading and training. A verdict that the engineer confirmed or overruled is the label."""
+        confirmed = self.overrule and self.overrule.verdict
+        label = None if confirmed in (Condition.ABNORMAL, Condition.UNDETERMINED) else confirmed or self.label
+        return Entry(self.path, self.channel, self.setup, label, self.bearing_id)
+
+    @property
+    def diagnosis(self) -> Diagnosis | None:
+        return self.result.diagnosis if self.result else None
+
+    @property
+    def verdict(self) -> Condition | None:
+        """The verdict that stands: the engineer's, else Spallscope's."""
+        if self.overrule:
+            return self.overrule.verdict
+        return self.diagnosis.verdict if self.diagnosis else None
+
+    @property
+    def urgency(self) -> float:
+        """Larger is worse, by the verdict that stands. An item without one comes last."""
+        if self.diagnosis and self.diagnosis.verdict is self.verdict:
+            return self.diagnosis.urgency
+        if self.verdict is None:
+            return -1.0
+        return {Condition.HEALTHY: 0.0, Condition.UNDETERMINED: 1.0}.get(self.verdict, 4.0)
+
+    @property
+    def recorded_at(self) -> datetime | None:
+        """In local time: as the user said, else as the file says, else when the file was written."""
+        stated = self.identity.date or (self.result.recorded_at if self.result else None)
+        if stated:
+            return stated.astimezone().replace(tzinfo=None) if stated.tzinfo else stated
+        return datetime.fromtimestamp(max(self.on_disk.modified_ns, 0) // 10**9) if self.on_disk else None
+
+    @property
+    def missing(self) -> bool:
+        return self.on_disk is None
+
+    @property
+    def changed(self) -> bool:
+        """Whether the file's content is no longer what was added."""
+        return self.on_disk is not None and self.sha256 not in (None, self.on_disk.sha256)

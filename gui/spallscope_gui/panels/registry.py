@@ -1,0 +1,44 @@
+"""The window's panels, as "module:Class" within this package. Each is imported when it is first shown."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+if TYPE_CHECKING:
+    from spallscope_gui.state import State
+
+# In the order of the tabs: Signal, Decomposition, Optimization, Clustering, Classifier, Trend.
+TABS: dict[str, str] = {
+}  # fmt: skip
+
+# Above the set-up, in the right-hand column.
+CARDS: list[str] = [
+]  # fmt: skip
+
+
+class LazyPanel(QWidget):
+    """Holds a panel's place, and builds it just after that place is first painted."""
+
+    def __init__(self, state: State, home: str) -> None:
+        super().__init__()
+        self._state, self._home = state, home
+        self._panel: QWidget | None = None
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+
+    def panel(self) -> QWidget:
+        if self._panel is None:
+            module, name = self._home.split(":")
+            self._panel = getattr(import_module(f"spallscope_gui.panels.{module}"), name)(self._state)
+            self._layout.addWidget(self._panel)
+            self._panel.show()
+        return self._panel
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._panel is None:
+            QTimer.singleShot(0, self, self.panel)

@@ -1,0 +1,166 @@
+"""The light and dark looks, and the one colour that each condition has everywhere."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from spallscope.condition import Condition
+from spallscope_resources import resource
+
+
+@dataclass(frozen=True)
+class Theme:
+    """Colours as "#rrggbb"."""
+
+    dark: bool
+    window: str
+    surface: str  # cards, tables and plots
+    field: str
+    hover: str
+    selection: str
+    border: str
+    outline: str  # of controls
+    grid: str
+    text: str
+    muted: str
+    disabled: str
+    accent: str
+    on_accent: str
+    warning: str
+    warning_tint: str
+    error: str
+    error_tint: str
+    trace: str  # a signal
+    overlay: str  # the signal it is compared with
+    conditions: tuple[str, ...]  # in the order of Condition
+    series: tuple[str, ...]  # for curves and clusters that are no condition
+
+    def colour(self, condition: Condition | None) -> str:
+        """Always show it together with the condition's words."""
+        return self.muted if condition is None else self.conditions[list(Condition).index(condition)]
+
+
+# The conditions' hues are Okabe and Ito's, which colour-blind readers tell apart, shaded to be read as text.
+LIGHT = Theme(
+    dark=False,
+    window="#f1f3f6",
+    surface="#ffffff",
+    field="#ffffff",
+    hover="#e6eaf0",
+    selection="#dbe9fc",
+    border="#dde1e7",
+    outline="#c3cad4",
+    grid="#e9ecf0",
+    text="#1b222c",
+    muted="#5d6877",
+    disabled="#a0a8b4",
+    accent="#1f66c7",
+    on_accent="#ffffff",
+    warning="#8a5a00",
+    warning_tint="#fff4d9",
+    error="#b3261e",
+    error_tint="#fdeceb",
+    trace="#33506f",
+    overlay="#a3adba",
+    conditions=("#00845f", "#cc4e00", "#0069b0", "#b5508d", "#5a3d9e", "#a67800", "#6b7480"),
+    series=("#0069b0", "#d98c00", "#00845f", "#b5508d", "#3fa3dc", "#cc4e00", "#5a3d9e", "#6b7480"),
+)
+DARK = Theme(
+    dark=True,
+    window="#14171c",
+    surface="#1d2128",
+    field="#171a20",
+    hover="#2a303a",
+    selection="#263c5a",
+    border="#2d333d",
+    outline="#414956",
+    grid="#292e37",
+    text="#e4e8ee",
+    muted="#98a2b0",
+    disabled="#5c6572",
+    accent="#6aaaff",
+    on_accent="#0c1624",
+    warning="#f0c05a",
+    warning_tint="#3a3018",
+    error="#ff8f87",
+    error_tint="#3f2222",
+    trace="#a9c4e2",
+    overlay="#667182",
+    conditions=("#2fc59a", "#ff8442", "#56b4e9", "#e895c3", "#a08cff", "#f0d442", "#98a2b0"),
+    series=("#56b4e9", "#f0ad2e", "#2fc59a", "#e895c3", "#b5e0fa", "#ff8442", "#a08cff", "#98a2b0"),
+)
+
+
+class Mode(StrEnum):
+    SYSTEM = "system"
+    LIGHT = "light"
+    DARK = "dark"
+
+
+class _Switch(QObject):
+    changed = Signal()
+    theme = LIGHT
+    mode: Mode | None = None  # None until the first `apply`
+
+    def follow_system(self) -> None:
+        if self.mode is Mode.SYSTEM:
+            apply(Mode.SYSTEM)
+
+
+_switch = _Switch()
+changed = _switch.changed  # connect a widget's own method, so that the connection ends with the widget
+
+
+def current() -> Theme:
+    return _switch.theme
+
+
+def icon(name: str) -> QIcon:
+    return QIcon(str(resource(f"icons/{name}.svg")))
+
+
+def apply(mode: Mode) -> None:
+    """Restyle the whole application, and tell those who draw by hand."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    hints = QGuiApplication.styleHints()
+    first, previous, _switch.mode = _switch.mode is None, _switch.mode, mode
+    if first:
+        application.setStyle("Fusion")
+        hints.colorSchemeChanged.connect(_switch.follow_system)
+    if mode is not previous:  # title bars and native dialogs follow this
+        schemes = {Mode.LIGHT: Qt.ColorScheme.Light, Mode.DARK: Qt.ColorScheme.Dark}
+        hints.setColorScheme(schemes.get(mode, Qt.ColorScheme.Unknown))
+    dark = hints.colorScheme() is Qt.ColorScheme.Dark if mode is Mode.SYSTEM else mode is Mode.DARK
+    theme = DARK if dark else LIGHT
+    if first or theme is not _switch.theme:
+        _switch.theme = theme
+        application.setPalette(_palette(theme))
+        style = Template(resource("style.qss").read_text(encoding="utf-8"))
+        application.setStyleSheet(style.substitute(vars(theme), icons=resource("icons").as_posix()))
+        changed.emit()
+
+
+def _palette(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.surface), QColor(theme.window))
+    inks = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for colour, roles in (
+        (theme.text, inks),
+        (theme.surface, (role.Base, role.ToolTipBase)),
+        (theme.window, (role.AlternateBase,)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent, (role.Highlight, role.Accent, role.Link, role.LinkVisited)),
+        (theme.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in inks:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.disabled))
+    return palette
