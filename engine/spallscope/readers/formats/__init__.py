@@ -1,0 +1,24 @@
+"""One module for each format. Each defines `FORMAT`, and imports its library only when it reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+
+from spallscope.progress import Progress
+from spallscope.recording import FileContents
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, Progress], FileContents]
+    signature: bytes | None = None  # a pattern for a file's first bytes, which outranks its suffix
+
+
+@cache
+def all_formats() -> tuple[Format, ...]:
+    return tuple(import_module(f"{__name__}.{module.name}").FORMAT for module in iter_modules(__path__))

@@ -1,0 +1,58 @@
+"""What a file holds, without its samples: small enough to keep for every row of a long list."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from spallscope.errors import InputError
+from spallscope.readers.loading import channel_index
+from spallscope.recording import Entry, FileContents
+
+
+class Missing(StrEnum):
+    CHANNEL = "channel"
+    RATE = "sampling rate"
+
+
+@dataclass(frozen=True)
+class ChannelOutline:
+    name: str
+    samples: int
+    fs_hz: float | None
+    fs_origin: str
+    unit: str | None
+
+
+@dataclass(frozen=True)
+class Outline:
+    channels: tuple[ChannelOutline, ...]
+    rpm: float | None
+    recorded_at: datetime | None
+
+    @classmethod
+    def of(cls, contents: FileContents) -> "Outline":
+        channels = tuple(
+            ChannelOutline(each.name, len(each.samples), each.fs_hz, each.fs_origin, each.unit)
+            for each in contents.channels
+        )
+        return cls(channels, contents.rpm, contents.recorded_at)
+
+    def chosen(self, entry: Entry) -> ChannelOutline | None:
+        """The channel that an entry means, if that is clear."""
+        try:
+            return self.channels[channel_index([each.name for each in self.channels], entry.channel)]
+        except InputError:
+            return None
+
+    def missing(self, entry: Entry) -> tuple[Missing, ...]:
+        """What must be asked before the entry can be loaded."""
+        chosen = self.chosen(entry)
+        has_rate = entry.setup.fs_hz or all(each.fs_hz for each in ([chosen] if chosen else self.channels))
+        return (*(() if chosen else (Missing.CHANNEL,)), *(() if has_rate else (Missing.RATE,)))
+
+    def kind(self, path: Path) -> tuple[str, ...]:
+        """Equal for similar files: the same suffix, and the same channel names but for their numbers."""
+        suffix = path.suffix.lower() if re.fullmatch(r"\.[A-Za-z]\w*", path.suffix) else ""
+        return (suffix, *(f"{re.sub(r'[0-9]+', '#', each.name)} {each.unit}" for each in self.channels))

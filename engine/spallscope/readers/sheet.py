@@ -1,0 +1,145 @@
+"""Run sheets: a table with a row for each recording, as typed in a spreadsheet."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from spallscope.condition import LABELS
+from spallscope.errors import InputError, ReadError, SpallscopeError
+from spallscope.readers.files import explaining_failures
+from spallscope.readers.labels import parse_label
+from spallscope.readers.limits import MAX_SHEET_BYTES, require_within
+from spallscope.readers.sheet_cells import Cells, column_named
+from spallscope.readers.tables import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Table, tables_in
+from spallscope.recording import Entry
+
+HEADER_WITHIN_ROWS = 50
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    """Either an entry, or the reason why this row gives none."""
+
+    number: int  # as a spreadsheet shows it
+    file: str  # as typed
+    entry: Entry | None
+    error: str | None = None
+    label_error: str | None = None  # the entry stands without its label, which only training needs
+    machine: str | None = None
+    point: str | None = None
+
+
+def read_sheet(path: Path | str) -> list[SheetRow]:
+    """Every row that is not blank, in order. A mistake in one row never affects another."""
+    path = Path(path)
+    with explaining_failures(path):
+        require_within(path.stat().st_size, MAX_SHEET_BYTES, "bytes for a run sheet")
+        found = _find_header(path)
+        if found is None:
+            raise ReadError('it is not a run sheet, which needs a header row with a column named "file"')
+        table, start = found
+        header = table.rows[start]
+        columns = _columns(header)
+        rows = [
+            _row(path, number, columns, cells, len(header), table.separator)
+            for number, cells in enumerate(table.rows[start + 1 :], start + 2)
+            if any(cells) and cells != header and not _is_comment(cells)
+        ]
+        if not rows:
+            raise ReadError("it lists no recordings: add a row for each below the header")
+    return rows
+
+
+def sheet_entries(path: Path | str) -> list[Entry]:
+    """The entries of a sheet that must be right throughout, labels included, as for training."""
+    rows = read_sheet(path)
+    for row in rows:
+        if problem := row.error or row.label_error:
+            raise InputError(problem)
+    return [row.entry for row in rows if row.entry]
+
+
+def is_sheet(path: Path | str) -> bool:
+    """Whether a file is a run sheet rather than a recording. Never raises."""
+    path = Path(path)
+    with suppress(SpallscopeError), explaining_failures(path):
+        if path.suffix.lower() not in TEXT_SUFFIXES + WORKBOOK_SUFFIXES or not path.is_file():
+            return False
+        if path.stat().st_size <= MAX_SHEET_BYTES and (found := _find_header(path, 2 * HEADER_WITHIN_ROWS)):
+            # A recording's preamble may have a line such as "File name: run 3", with samples further down.
+            table, start = found
+            column = [column_named(cell) for cell in table.rows[start]].index("file")
+            files = [row[column] for row in table.rows[start + 1 :] if len(row) > column and row[column]]
+            samples = [file for file in files if re.fullmatch(r"[-+]?[\d.,:]+([eE][-+]?\d+)?", file)]
+            return 2 * len(samples) <= len(files) or any((path.parent / file).is_file() for file in samples)
+    return False
+
+
+def _find_header(path: Path, row_limit: int | None = None) -> tuple[Table, int] | None:
+    """The row that names most of our columns, `file` among them, under any separator or on any worksheet."""
+    best, most = None, 0
+    for table in tables_in(path, row_limit):
+        for index, row in enumerate(table.rows[:HEADER_WITHIN_ROWS]):
+            named = {column_named(cell) for cell in row} - {None}
+            if "file" in named and len(named) > most:
+                best, most = (table, index), len(named)
+    return best
+
+
+def _columns(header: Sequence[str]) -> dict[str, int]:
+    """Where each of our columns is. One under its own name outranks one under a synonym."""
+    places: dict[str, list[int]] = {}
+    for index, heading in enumerate(header):
+        if column := column_named(heading):
+            places.setdefault(column, []).append(index)
+    columns = {}
+    for column, indices in places.items():
+        indices = [index for index in indices if header[index].casefold() == column] or indices
+        if len(indices) > 1 and column != "label":
+            raise ReadError(f'"{header[indices[0]]}" and "{header[indices[1]]}" are the same column: remove one')
+        columns[column] = indices[0]
+    return columns
+
+
+def _is_comment(cells: Sequence[str]) -> bool:
+    return cells[0].startswith("# ")
+
+
+def _row(
+    sheet: Path, number: int, columns: Mapping[str, int], row: Sequence[str], width: int, separator: str | None
+) -> SheetRow:
+    cells = Cells({column: row[index] for column, index in columns.items() if index < len(row)}, separator)
+    file, place = cells.text("file") or "", f"Row {number} of {sheet.name}"
+    typed_label = cells.text("label")
+    label = parse_label(typed_label or "")
+    label_error = None
+    if typed_label and label is None:
+        label_error = f'{place}: "{typed_label}" is not a label: use one of {", ".join(LABELS)}.'
+    entry = error = None
+    try:
+        if separator and any(row[width:]) and set(columns.values()) - {columns["file"], columns.get("label")}:
+            raise InputError(f'It has more cells than the header: put quotes round any cell that holds "{separator}".')
+        if not file:
+            raise InputError("It names no file: fill in the cell or delete the row.")
+        channel = cells.text("channel")
+        channel = channel and re.sub(r"^(\d+)[.,]0+$", r"\1", channel)
+        entry = Entry(_located(file, sheet.parent), channel, cells.setup(), label, cells.text("bearing_id"))
+    except SpallscopeError as problem:
+        error = f"{place}: {problem}"
+    return SheetRow(number, file, entry, error, label_error, cells.text("machine"), cells.text("point"))
+
+
+def _located(file: str, folder: Path) -> Path:
+    """A path as Windows takes it: either slash, in any letter case."""
+    typed = folder / file.strip('"').replace("\\", "/")
+    with suppress(OSError, ValueError):
+        if not typed.exists():
+            path = Path(typed.anchor)
+            for part in typed.parts[bool(typed.anchor) :]:
+                if not (path / part).exists():
+                    (part,) = (each.name for each in path.iterdir() if each.name.casefold() == part.casefold())
+                path /= part
+            return path
+    return typed

@@ -1,0 +1,80 @@
+"""Text files and workbooks as rows of cells."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spallscope.errors import ReadError
+from spallscope.readers.formats import all_formats
+from spallscope.readers.limits import MAX_VALUES, MAX_WORKBOOK_BYTES, require_within
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SEPARATORS = ("\t", ";", ",", "|")
+SNIFF_BYTES = 2**16
+# Left to choose among a hundred code pages, the detector takes a lone "µ" or "²" for Cyrillic or Hebrew.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[list[str]]
+    separator: str | None = None  # None in a workbook
+
+
+def encoding_of(head: bytes) -> str:
+    """The encoding of a text file that starts with these bytes."""
+    if head.isascii() and b"\0" not in head:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(head, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if best is None:
+        raise unsupported()
+    return best.encoding
+
+
+def unsupported() -> ReadError:
+    names = ", ".join(sorted(known.name for known in all_formats()))
+    return ReadError(f"it is not a format that Spallscope opens ({names})")
+
+
+def split_cells(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def worksheets(path: Path, row_limit: int | None = None) -> Iterator[tuple[str, list[list[Any]]]]:
+    """The name and rows of each worksheet."""
+    from python_calamine import CalamineWorkbook
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            require_within(sum(each.file_size for each in archive.infolist()), MAX_WORKBOOK_BYTES, "bytes unpacked")
+    with CalamineWorkbook.from_path(path) as workbook:
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name)
+            require_within(sheet.total_height * sheet.total_width, MAX_VALUES, "cells")
+            yield name, sheet.to_python(skip_empty_area=False, nrows=row_limit)
+
+
+def cell_text(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def tables_in(path: Path, row_limit: int | None = None) -> Iterator[Table]:
+    """Each worksheet of a workbook, or a text file as each separator would split it."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        for _, rows in worksheets(path, row_limit):
+            yield Table([[cell_text(value) for value in row] for row in rows])
+        return
+    with path.open("rb") as file:
+        data = file.read(SNIFF_BYTES if row_limit else -1)
+    text = data.decode(encoding_of(data), errors="replace").lstrip("\ufeff").replace("\r\r\n", "\n")
+    for separator in (",", ";", "\t", "|"):
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        yield Table([[cell.strip() for cell in row] for row in islice(reader, row_limit)], separator)
