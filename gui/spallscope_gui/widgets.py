@@ -19,6 +19,10 @@ def plain_tooltip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def restyle(widget: QWidget, name: str, value: object) -> None:
     """Set a property that the style sheet selects on."""
     if widget.property(name) != value:

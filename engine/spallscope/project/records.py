@@ -13,11 +13,14 @@ from spallscope.errors import InputError
 from spallscope.findings import Diagnosis, Focus
 from spallscope.recording import Entry, Setup
 from spallscope.units import require_positive
+from spallscope.version import __version__
 
 if TYPE_CHECKING:
     from spallscope.learning.model import Model
 
 PointKey = tuple[str, str]  # machine and measuring point
+NO_SETUP = Setup()
+NO_FOCUS = Focus()
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,7 @@ class Basis:
     sha256: str | None
     channel: str | None
     setup: Setup
-    focus: Focus = Focus()
+    focus: Focus = NO_FOCUS
     model_id: int | None = None
     baseline_id: int | None = None
 
@@ -140,13 +143,13 @@ class Item:
     id: int
     path: Path  # absolute here, and relative to the project in its file
     channel: str | None = None
-    setup: Setup = Setup()
+    setup: Setup = NO_SETUP
     label: Condition | None = None
     bearing_id: str | None = None
     identity: Identity = Identity()
     notes: str = ""
     overrule: Overrule | None = None
-    focus: Focus = Focus()  # the band and stretch of time that the analyst chose to keep
+    focus: Focus = NO_FOCUS  # the band and stretch of time that the analyst chose to keep
     simulated: bool = False
     sha256: str | None = None  # of the file as it was added
     # What Spallscope found, rather than what the user said: undo leaves these two alone.
@@ -200,3 +203,55 @@ class Item:
     def changed(self) -> bool:
         """Whether the file's content is no longer what was added."""
         return self.on_disk is not None and self.sha256 not in (None, self.on_disk.sha256)
+
+
+@dataclass(frozen=True)
+class Task:
+    """An item with all that the project knows about judging it: what is handed to a job."""
+
+    item: Item
+    model: StoredModel | None = None
+    baseline: StoredModel | None = None
+    point: Point | None = None
+
+    @property
+    def basis(self) -> Basis:
+        """What a result would rest on today."""
+        item = self.item
+        return Basis(
+            __version__,
+            item.on_disk.sha256 if item.on_disk else item.sha256,
+            item.channel,
+            item.setup,
+            item.focus,
+            self.model.id if self.model else None,
+            self.baseline.id if self.baseline else None,
+        )
+
+    @property
+    def stale(self) -> str | None:
+        """Why the stored result no longer holds; None if it does, or if there is none."""
+        if self.item.result is None:
+            return None
+        then, now = self.item.result.basis, self.basis
+        if then == now:
+            return None
+        if then.version != now.version:
+            return f"This result is from Spallscope {then.version}."
+        cause = next(words for name, words in _CAUSES.items() if getattr(then, name) != getattr(now, name))
+        return f"The {cause} has changed since this result."
+
+    @property
+    def due(self) -> bool:
+        """Whether it lacks a diagnosis that holds."""
+        return self.item.diagnosis is None or self.stale is not None
+
+
+_CAUSES = {
+    "sha256": "file",
+    "channel": "channel",
+    "setup": "set-up",
+    "focus": "chosen band or stretch of time",
+    "model_id": "trained model",
+    "baseline_id": "baseline",
+}

@@ -1,0 +1,104 @@
+"""Turning files, folders and run sheets into a project's items, one for each channel."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from spallscope.condition import Condition
+from spallscope.errors import Cancelled, InputError, SpallscopeError
+from spallscope.progress import SILENT, Progress
+from spallscope.project.records import Identity, Item
+from spallscope.project.tracking import fingerprint
+from spallscope.readers.files import read_file
+from spallscope.readers.folders import find_recordings, suggest_label
+from spallscope.readers.sheet import is_sheet, read_sheet
+from spallscope.recording import Entry
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A recording on its way into a project."""
+
+    item: Item
+    lacks_rate: bool = False
+    suggested_label: Condition | None = None  # from a folder's name, for the user to confirm
+
+
+def new_item(entry: Entry, machine: str | None = None, point: str | None = None) -> Item:
+    """Until it is given a measuring point, a physical bearing is its own."""
+    identity = Identity(machine or "", point or entry.bearing_id or "")
+    path = entry.path.parent.resolve() / entry.path.name
+    return Item(0, path, entry.channel, entry.setup, entry.label, entry.bearing_id, identity)
+
+
+def fingerprinted(item: Item, progress: Progress = SILENT) -> Item:
+    on_disk = fingerprint(item.path, progress=progress)
+    return replace(item, on_disk=on_disk, sha256=on_disk.sha256 if on_disk else None)
+
+
+def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arrival | SpallscopeError]:
+    """Everything that these paths name. A file that cannot be read arrives too, so that its row can say why."""
+    listed: list[Arrival] = []
+    for path in paths:
+        try:
+            for found in _listed(path, progress):
+                if isinstance(found, Arrival):
+                    listed.append(found)
+                else:
+                    yield found
+        except Cancelled:
+            raise
+        except SpallscopeError as error:
+            yield error
+    # Chosen together with its sheet, a file is added as the sheet describes it.
+    described = {each.item.path for each in listed if each.item.entry != Entry(each.item.path)}
+    listed = [each for each in listed if each.item.path not in described or each.item.entry != Entry(each.item.path)]
+    for arrival in progress.each(listed):
+        if os.fsencode(arrival.item.path).decode(errors="replace") != str(arrival.item.path):
+            yield InputError(f"The name of {arrival.item.path.name!a} is not valid text: rename it.")
+        else:
+            yield from channels_of(arrival, progress.muted())
+
+
+def channels_of(arrival: Arrival, progress: Progress = SILENT) -> list[Arrival]:
+    """The arrival with its content hash, once for each channel unless one was chosen."""
+    item = fingerprinted(arrival.item, progress)
+    if item.channel and item.setup.fs_hz:
+        return [replace(arrival, item=item)]
+    try:
+        channels = read_file(item.path, progress).channels
+    except Cancelled:
+        raise
+    except SpallscopeError:
+        return [replace(arrival, item=item)]
+    arrival = replace(arrival, lacks_rate=not item.setup.fs_hz and not any(each.fs_hz for each in channels))
+    if item.channel or len(channels) == 1:
+        return [replace(arrival, item=item)]
+    return [replace(arrival, item=_on_channel(item, each.name)) for each in channels]
+
+
+def _on_channel(item: Item, channel: str) -> Item:
+    """Each channel is another sensor, so it gets a trend of its own."""
+    point = f"{item.identity.point} · {channel}" if item.identity.point else ""
+    return replace(item, channel=channel, identity=replace(item.identity, point=point))
+
+
+def _listed(path: Path, progress: Progress) -> Iterator[Arrival | SpallscopeError]:
+    if not os.access(path, os.F_OK):
+        raise InputError(f"Cannot find {path}: check its name.")
+    if path.is_dir():
+        files = find_recordings(path, progress)
+        if not files:
+            raise InputError(f"The folder {path.name} holds no recordings.")
+        yield from (Arrival(new_item(Entry(file)), suggested_label=suggest_label(file, path)) for file in files)
+    elif is_sheet(path):
+        for row in read_sheet(path):
+            if problem := row.error or row.label_error:
+                yield InputError(problem)
+            if row.entry:
+                yield Arrival(new_item(row.entry, row.machine, row.point))
+    else:
+        yield Arrival(new_item(Entry(path)))
