@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from spallscope.errors import SpallscopeError
+from spallscope.errors import MissingRateError, SpallscopeError
 from spallscope.findings import Diagnosis, Focus
 from spallscope.progress import Progress
 from spallscope.project.records import NO_FOCUS, Item, Task
@@ -35,6 +35,7 @@ class View:
     error: str | None = None
     busy: bool = False
     stale: str | None = None  # why `diagnosis` no longer holds
+    rate_missing: bool = False
 
     @property
     def trial(self) -> bool:
@@ -107,6 +108,7 @@ class Examiner(QObject):
             view.focus,
             str(examined.error) if examined.error else None,
             stale=stored.stale if kept else None,
+            rate_missing=isinstance(examined.error, MissingRateError),
         )
         unchanged = examination and not stored.stale and examination.diagnosis == view.item.diagnosis
         self.found.emit(replace(finding, result=None) if view.trial or unchanged else finding)

@@ -37,6 +37,7 @@ class State(QObject):
     project_changed = Signal()  # another project: the next four fire too
     items_changed = Signal()  # recordings, results or points
     models_changed = Signal()
+    selection_leaving = Signal()  # the last chance to save what is half typed
     selection_changed = Signal()
     view_changed = Signal()
     evidence_shown = Signal(object)
@@ -90,6 +91,7 @@ class State(QObject):
             each for each in dict.fromkeys([item_id, *others]) if each is not None and each in self.project.items
         ]
         if selected != self._selected:
+            self.selection_leaving.emit()
             self._selected = selected
             self._show()
             self.selection_changed.emit()
@@ -279,6 +281,7 @@ class State(QObject):
         self._examiner.show(task, focus, again=again)
 
     def _release_project(self) -> None:
+        self.selection_leaving.emit()
         self._save_findings()
         self._selected = []
         self._queued.clear()

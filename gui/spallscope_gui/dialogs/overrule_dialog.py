@@ -1,0 +1,65 @@
+"""The engineer's own verdict, with the reason for it."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+
+from spallscope.condition import Condition
+from spallscope.project.records import Overrule
+from spallscope_gui import theme
+from spallscope_gui.dialogs.dialog import Dialog
+from spallscope_gui.panels.fields import MIXED, Choice, Form, common
+from spallscope_gui.state import State
+from spallscope_gui.widgets import ElidedLabel, Label, button, counted, dot
+
+
+class OverruleDialog(Dialog):
+    def __init__(self, state: State, parent: QWidget) -> None:
+        super().__init__(parent, "Confirm or overrule", "Save my verdict")
+        self._state, self._items = state, state.selected
+        first = self._items[0]
+        self._found = common(item.diagnosis.verdict if item.diagnosis else None for item in self._items)
+        found = "" if self._found in (None, MIXED) else f"Spallscope says {self._found.words}. "
+        self.verdict = Choice([(each.words.capitalize(), each) for each in Condition])
+        for index, condition in enumerate(Condition):
+            self.verdict.setItemIcon(index, dot(theme.current().colour(condition)))
+        self.verdict.display(first.verdict or Condition.HEALTHY)
+        self.note = QPlainTextEdit(first.overrule.note if first.overrule else "")
+        self.note.setPlaceholderText("What you saw, such as: spall on the cup, found on stripping")
+        self.note.setTabChangesFocus(True)
+        self.note.setFixedHeight(5 * self.fontMetrics().lineSpacing())
+        self.by = QLineEdit(first.overrule.by if first.overrule else str(state.settings.value("engineer") or ""))
+        form = Form()
+        form.setVerticalSpacing(6)
+        form.add("My verdict", self.verdict)
+        form.add("Because", self.note)
+        form.add("Signed", self.by)
+        subject = first.name if len(self._items) == 1 else counted(len(self._items), "recording")
+        heading = ElidedLabel(subject, "title")
+        heading.setMaximumWidth(56 * self.fontMetrics().averageCharWidth())
+        self.body.addWidget(heading)
+        self.body.addWidget(
+            Label(f"{found}Both verdicts are kept, and yours is the label for the next training.", "muted", wrap=True)
+        )
+        self.body.addLayout(form)
+        if any(item.overrule for item in self._items):
+            self.buttons.addButton(button("Withdraw", self.withdraw), QDialogButtonBox.ButtonRole.ResetRole)
+        state.storage_failed.connect(self.error.say)
+
+    def accept(self) -> None:
+        note, by = self.note.toPlainText().strip(), self.by.text().strip()
+        confirms = self.verdict.value is self._found
+        if not note and not confirms:
+            self.error.say("Say why you overrule it: the note goes into the report.")
+            self.note.setFocus()
+            return
+        self._state.settings.setValue("engineer", by)
+        overrule = Overrule(self.verdict.value, note, by, datetime.now())
+        if self._state.edit(self._items, "Confirm verdict" if confirms else "Overrule verdict", overrule=overrule):
+            super().accept()
+
+    def withdraw(self) -> None:
+        if self._state.edit(self._items, "Withdraw my verdict", overrule=None):
+            super().accept()

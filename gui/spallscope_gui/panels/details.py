@@ -1,0 +1,153 @@
+"""Whose recordings these are, what is known of them, and notes: for the report, the trend and training."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
+
+from spallscope.condition import LABELS
+from spallscope.errors import InputError
+from spallscope.project.records import Item
+from spallscope_gui.panels.fields import MIXED, MIXED_WORDS, Choice, Field, Form, common
+from spallscope_gui.panels.panel import Panel
+from spallscope_gui.state import State
+from spallscope_gui.widgets import InlineError
+
+DATE_FORMAT = "%Y-%m-%d %H:%M"
+NOTES_PAUSE_MS = 700
+IDENTITY = {
+    "machine": ("Machine", "Or vehicle"),
+    "point": ("Point", "Each point has a trend"),
+    "serial": ("Serial", "Of the wheelset or bearing"),
+    "side": ("Side", "Left, drive end…"),
+    "operator": ("Operator", ""),
+}
+
+
+class DetailsPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._items: list[Item] = []
+        self.error = InlineError()
+        self.fields = {name: Field() for name in IDENTITY}
+        self.date, self.bearing_id = Field(), Field()
+        self.label = Choice([("None", None), *((each.words.capitalize(), each) for each in LABELS)])
+        form = Form(self)
+        form.setContentsMargins(10, 8, 10, 8)
+        form.add_wide(self.error)
+        for name, field in self.fields.items():
+            form.add(IDENTITY[name][0], field)
+            field.committed.connect(partial(self._set_identity, name))
+        form.add("Date", self.date, tip="When it was recorded. It places the recording in its trend.")
+        form.add("Label", self.label, tip="The known condition, for training. It never sways a verdict.")
+        form.add(
+            "Specimen",
+            self.bearing_id,
+            tip="The same name for all recordings of one physical bearing, so that a model is tested on others.",
+        )
+        form.setRowStretch(form.rowCount(), 1)
+        self.date.committed.connect(self._set_date)
+        self.label.chosen.connect(lambda _: state.edit(self._items, "Set label", label=self.label.value))
+        self.bearing_id.committed.connect(
+            lambda text: state.edit(self._items, "Set physical bearing", bearing_id=text or None)
+        )
+        state.selection_leaving.connect(self._finish_typing)
+        self.follow(state.selection_changed, state.items_changed)
+
+    def refresh(self) -> None:
+        items = self._items = self.state.selected
+        self.setEnabled(bool(items))
+        for name, field in self.fields.items():
+            field.display(common(getattr(item.identity, name) for item in items), IDENTITY[name][1])
+        date = common(item.identity.date for item in items)
+        own = items[0].recorded_at if len(items) == 1 else None
+        self.date.display(
+            f"{date:{DATE_FORMAT}}" if isinstance(date, datetime) else date,
+            f"{own:{DATE_FORMAT}}, from the file" if own else "From the file",
+        )
+        self.label.display(common(item.label for item in items))
+        self.bearing_id.display(common(item.bearing_id for item in items), "Which physical bearing")
+
+    def _finish_typing(self) -> None:
+        for field in (*self.fields.values(), self.date, self.bearing_id):
+            field.commit()
+        self.error.say()
+
+    def _set_identity(self, name: str, value: object) -> None:
+        changes: dict = {name: value}
+        self.state.edit_each(
+            self._items, f"Set {name}", lambda item: replace(item, identity=replace(item.identity, **changes))
+        )
+
+    def _set_date(self, text: str) -> None:
+        try:
+            self._set_identity("date", parse_date(text))
+        except InputError as error:
+            self.error.say(error)
+        else:
+            self.error.say()
+
+
+class NotesPanel(Panel):
+    """Saves whenever the typing pauses."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._items: list[Item] = []
+        self.text = QPlainTextEdit(accessibleName="Notes", tabChangesFocus=True)
+        self.text.setMinimumHeight(60)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 8, 10, 8)
+        layout.addWidget(self.text)
+        self._pause = QTimer(self, singleShot=True, interval=NOTES_PAUSE_MS)
+        self._pause.timeout.connect(self._save)
+        self.text.textChanged.connect(self._pause.start)
+        state.selection_leaving.connect(self._save)
+        state.selection_changed.connect(self._move_on)
+        self.follow(state.selection_changed, state.items_changed)
+
+    def refresh(self) -> None:
+        self._items = self.state.selected
+        self.setEnabled(bool(self._items))
+        notes = common(item.notes for item in self._items)
+        self.text.setPlaceholderText(
+            f"{MIXED_WORDS}: typing replaces them all" if notes is MIXED else "Notes go into the report."
+        )
+        notes = notes if isinstance(notes, str) else ""
+        if not self.text.document().isModified() and notes != self.text.toPlainText():
+            self.text.setPlainText(notes)
+
+    def _save(self) -> None:
+        document = self.text.document()
+        if document.isModified() and self.state.edit(self._items, "Edit notes", notes=self.text.toPlainText()):
+            document.setModified(False)
+
+    def _move_on(self) -> None:
+        """A note that could not be saved must not stray onto the next recording."""
+        self.text.document().setModified(False)
+
+
+def parse_date(text: str) -> datetime | None:
+    """Year first or last, with any separators and an optional time. None for an empty field."""
+    if not text:
+        return None
+    problem = "is no date"
+    if match := re.fullmatch(r"(\d+)([-./ ])\s*(\d+)\2\s*(\d+)(?:[ T,]+(\d\d?):(\d\d)(?::(\d\d))?)?", text):
+        first, separator, second, third, *clock = match.groups()
+        one, two = int(first), int(second)
+        hour, minute, seconds = (int(part or 0) for part in clock)
+        try:
+            if len(first) == 4:
+                return datetime(one, two, int(third), hour, minute, seconds)
+            if len(third) == 4 and (separator == "." or one == two or max(one, two) > 12):
+                day, month = (two, one) if two > 12 else (one, two)
+                return datetime(int(third), month, day, hour, minute, seconds)
+            problem = "can be read two ways"
+        except (ValueError, OverflowError):
+            pass
+    raise InputError(f'"{text}" {problem}: type the year first, as in 2026-03-14 09:30.')

@@ -1,0 +1,39 @@
+"""The set-up of the selected recordings, beside the verdict."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from PySide6.QtWidgets import QVBoxLayout
+
+from spallscope.project.records import Item
+from spallscope_gui.panels.panel import Panel
+from spallscope_gui.panels.setup_form import SetupForm
+from spallscope_gui.state import State
+
+
+class SetupPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._items: list[Item] = []  # those the form shows, and so those its typing belongs to
+        self.form = SetupForm()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 8, 10, 8)
+        layout.addWidget(self.form)
+        self.form.edited.connect(self._edit)
+        state.selection_leaving.connect(self.form.finish_typing)
+        self.follow(state.selection_changed, state.items_changed, state.view_changed)
+
+    def refresh(self) -> None:
+        self._items = self.state.selected
+        view = self.state.view
+        one_file = len({item.path for item in self._items}) == 1
+        self.setEnabled(bool(self._items))
+        self.form.show_setups(
+            [item.setup for item in self._items],
+            view.recording if one_file and not view.busy else None,
+            rate_missing=view.rate_missing,
+        )
+
+    def _edit(self, changes: dict[str, Any]) -> None:
+        self.state.edit_setup(self._items, **changes)

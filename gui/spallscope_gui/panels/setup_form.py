@@ -1,0 +1,194 @@
+"""The set-up of one recording or many. A grey value comes from the file; what is typed takes its place."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from spallscope.errors import InputError, SpallscopeError
+from spallscope.recording import MachineClass, Recording, Setup
+from spallscope.units import UNITS, Quantity, require_positive, rpm_from_wheel, size_in_si
+from spallscope_gui.panels.bearing_field import BearingField
+from spallscope_gui.panels.fields import MIXED, Choice, Field, Form, common, number_text
+from spallscope_gui.widgets import InlineError, Label, parse_number, restyle
+
+MACHINE_CLASSES = (
+    ("Not given", None),
+    ("15–300 kW, rigid", MachineClass.MEDIUM_RIGID),
+    ("15–300 kW, flexible", MachineClass.MEDIUM_FLEXIBLE),
+    ("Over 300 kW, rigid", MachineClass.LARGE_RIGID),
+    ("Over 300 kW, flexible", MachineClass.LARGE_FLEXIBLE),
+)
+RPM, HZ, KMH = "rpm", "Hz", "km/h"
+
+
+class SetupForm(QWidget):
+    edited = Signal(object)  # a dict of the Setup fields that the user changed
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._setups: Sequence[Setup] = ()
+        self._recording: Recording | None = None
+        self._rate_missing = False
+        self.rate, self.speed, self.wheel, self.sensitivity = Field(), Field(), Field(), Field()
+        self.speed_unit = Choice([(unit, unit) for unit in (RPM, HZ, KMH)])
+        self.speed_unit.setAccessibleName("Unit of speed")
+        self.bearing = BearingField()
+        self.ring = Choice([("Inner ring", False), ("Outer ring", True)])
+        self.unit = Choice([("Not given", None), *((unit, unit) for unit in UNITS)])
+        self.machine_class = Choice(MACHINE_CLASSES)
+        self.error = InlineError()
+
+        form = Form(self)
+        form.add_wide(self.error)
+        form.add("Rate", self.rate, self._unit_label("Hz"), tip="Samples a second. 25.6k means 25,600.")
+        form.add("Speed", self.speed, self.speed_unit, tip="Of the ring that turns. Within 10% is near enough.")
+        self._wheel_row = form.add("Wheel Ø", self.wheel, self._unit_label("mm"), tip="The wheel's rolling diameter.")
+        form.add("Bearing", self.bearing, self.bearing.edit_button)
+        form.add("Turning", self.ring, tip="Which ring turns. In an axle box it is the inner one.")
+        form.add("Unit", self.unit, tip="Of the samples. Levels in g and mm/s need it.")
+        self._sensitivity_row = form.add(
+            "Sensor", self.sensitivity, self._unit_label("mV/g"), tip="Its sensitivity, which turns volts into g."
+        )
+        form.add("Class", self.machine_class, tip="The machine's ISO 10816-3 group and mounting, for the ISO zone.")
+        form.setRowStretch(form.rowCount(), 1)
+
+        self.rate.committed.connect(lambda text: self._emit("fs_hz", lambda: _rate_hz(text)))
+        self.speed.committed.connect(lambda _: self._emit("rpm", self._typed_rpm))
+        self.wheel.committed.connect(self._wheel_typed)
+        self.sensitivity.committed.connect(
+            lambda text: self._emit("sensitivity_mv_per_g", lambda: parse_number(text, "sensitivity"))
+        )
+        self.speed_unit.chosen.connect(self._speed_unit_chosen)
+        self.bearing.picked.connect(lambda bearing: self._emit("bearing", lambda: bearing))
+        self.bearing.failed.connect(self.error.say)
+        for name, choice in (
+            ("outer_ring_turns", self.ring),
+            ("unit", self.unit),
+            ("machine_class", self.machine_class),
+        ):
+            choice.chosen.connect(lambda _, name=name, choice=choice: self._emit(name, lambda: choice.value))
+        self._speed_in_doubt = False  # typed in km/h, and waiting for the wheel's diameter
+        self.show_setups([])
+
+    def show_setups(
+        self, setups: Sequence[Setup], recording: Recording | None = None, *, rate_missing: bool = False
+    ) -> None:
+        """`recording` supplies what the file itself says. Fields that a verdict needs and lacks are marked."""
+        self._setups, self._recording, self._rate_missing = setups, recording, rate_missing
+        fs_hz, rpm, unit, sensitivity = map(self._shared, ("fs_hz", "rpm", "unit", "sensitivity_mv_per_g"))
+        own_rate = recording and not fs_hz and self._from_file("fs_hz", number_text(recording.fs_hz))
+        self.rate.display(
+            _text(fs_hz), own_rate or ("Needed: the file does not say" if rate_missing else "From the file")
+        )
+        own_rpm = recording.rpm if recording and not rpm else None
+        if not self._speed_in_doubt:
+            own_speed = own_rpm and self._from_file("rpm", self._speed_text(own_rpm))
+            self.speed.display(rpm if rpm is MIXED else self._speed_text(rpm), own_speed or "Needed to name the part")
+        self.bearing.display(self._shared("bearing"))
+        self.ring.display(bool(setups) and self._shared("outer_ring_turns"))
+        own_unit = recording.unit if recording and not unit else None
+        self.unit.offer(
+            [(self._from_file("unit", own_unit) if own_unit else "Not given", None)]
+            + [(each, each) for each in dict.fromkeys([*UNITS, unit]) if isinstance(each, str)]
+        )
+        self.unit.display(unit)
+        self.sensitivity.display(_text(sensitivity), "Turns volts into g")
+        self.machine_class.display(self._shared("machine_class"))
+
+        in_volts = unit is MIXED or size_in_si(unit or own_unit, Quantity.VOLTAGE) is not None
+        _show_row(self._sensitivity_row, in_volts or sensitivity is not None)
+        _show_row(self._wheel_row, self.speed_unit.value == KMH)
+        examined = recording is not None or rate_missing
+        restyle(self.rate, "wanted", rate_missing)
+        restyle(self.speed, "wanted", examined and not rpm and not own_rpm)
+        restyle(self.bearing, "wanted", examined and self._shared("bearing") is None)
+
+    def finish_typing(self) -> None:
+        """Commit what is half typed, before the form moves on to other recordings."""
+        for field in (self.rate, self.wheel, self.speed, self.sensitivity):
+            field.commit()
+        self._speed_in_doubt = False
+        self.error.say()
+
+    def _shared(self, name: str) -> Any:
+        return common(getattr(setup, name) for setup in self._setups)
+
+    def _from_file(self, name: str, text: str) -> str:
+        assert self._recording is not None
+        return f"{text}, from {self._recording.origins.get(name, 'the file')}"
+
+    def _unit_label(self, unit: str) -> Label:
+        label = Label(unit, "muted")
+        label.setIndent(6)
+        for widget in (label, self.speed_unit):
+            widget.setFixedWidth(self.fontMetrics().horizontalAdvance("km/h") + 34)
+        return label
+
+    def _rpm_per_unit(self) -> float | None:
+        if self.speed_unit.value != KMH:
+            return 60.0 if self.speed_unit.value == HZ else 1.0
+        diameter_mm = parse_number(self.wheel.text(), "wheel diameter")
+        return None if diameter_mm is None else rpm_from_wheel(1, diameter_mm)
+
+    def _speed_text(self, rpm: float | None) -> str:
+        try:
+            scale = self._rpm_per_unit()
+        except InputError:
+            return ""
+        return f"{rpm / scale:.6g}" if rpm and scale else ""
+
+    def _typed_rpm(self) -> float | None:
+        speed = parse_number(self.speed.text(), "speed")
+        require_positive(speed, "speed")
+        self._speed_in_doubt = speed is not None
+        scale = self._rpm_per_unit()
+        if speed is not None and scale is None:
+            raise InputError("Give the wheel's diameter, to turn km/h into rpm.")
+        self._speed_in_doubt = False
+        return speed * scale if speed and scale else None
+
+    def _wheel_typed(self, text: str) -> None:
+        self.wheel.display(text)
+        if self.speed.text():
+            self._emit("rpm", self._typed_rpm)
+        else:
+            self._show_again()
+
+    def _speed_unit_chosen(self) -> None:
+        """A speed that is already set is shown in the new unit, and stays what it was."""
+        self._speed_in_doubt = False
+        self.error.say()
+        self._show_again()
+
+    def _show_again(self) -> None:
+        self.show_setups(self._setups, self._recording, rate_missing=self._rate_missing)
+
+    def _emit(self, name: str, read: Callable[[], Any]) -> None:
+        try:
+            changes = {name: read()}
+            replace(Setup(), **changes)  # refuses what no set-up may hold
+        except SpallscopeError as error:
+            self.error.say(error)
+            return
+        self.error.say()
+        self.edited.emit(changes)
+
+
+def _rate_hz(text: str) -> float | None:
+    digits = text.casefold().removesuffix("hz").strip()
+    rate = parse_number(digits.removesuffix("k") or text, "sampling rate")
+    return rate * 1000 if rate and digits.endswith("k") else rate
+
+
+def _text(value: Any) -> Any:
+    return value if value is MIXED else number_text(value)
+
+
+def _show_row(row: list[QWidget], shown: bool) -> None:
+    for widget in row:
+        widget.setVisible(shown)
