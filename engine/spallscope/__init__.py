@@ -10,6 +10,7 @@ _HOMES = {
     "Bearing": "bearing",
     "Condition": "condition",
     "Entry": "recording",
+    "Example": "learning.examples",
     "Orders": "bearing",
     "Recording": "recording",
     "Setup": "recording",
@@ -19,7 +20,10 @@ _HOMES = {
     "gath_geva": "learning.gath_geva",
     "lcd": "dsp.lcd",
     "load": "readers.loading",
+    "load_model": "learning.model_file",
     "multiscale_permutation_entropy": "dsp.entropy",
+    "save_model": "learning.model_file",
+    "train": "learning.training",
 }
 
 __all__ = ["__version__", *_HOMES]

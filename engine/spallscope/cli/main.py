@@ -1,17 +1,22 @@
 """Parses the command line and turns our errors into one sentence and an exit status."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
+from spallscope.cli import demo, diagnose, evaluate, train
 from spallscope.errors import SpallscopeError
 from spallscope.version import __version__
 
 # Each has `register(commands)`, and imports the engine only when it runs.
-COMMANDS: tuple = ()
+COMMANDS = (diagnose, train, evaluate, demo)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a Windows pipe cannot encode every file name
     parser = argparse.ArgumentParser(
         prog="spallscope", description="Rolling-bearing diagnosis from vibration recordings."
     )

@@ -1,0 +1,134 @@
+"""Groups the windows of some recordings, with or without labels: what the Clustering tab shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from spallscope.arrays import Floats, read_only
+from spallscope.condition import Condition
+from spallscope.dsp.kernel import whole_number
+from spallscope.learning.dataset import UNLABELLED, Dataset, Origin, build_dataset
+from spallscope.learning.examples import Example
+from spallscope.learning.gath_geva import Clusters, gath_geva
+from spallscope.learning.landscape import FIXED, Parameters
+from spallscope.learning.scores import match_clusters, partition_entropy, tally
+from spallscope.learning.settings import DEFAULTS, TrainingSettings, Tuning
+from spallscope.learning.splits import Folds, plan_folds, split_in_words
+from spallscope.learning.state_centres import tune
+from spallscope.learning.validation import score_centres
+from spallscope.learning.windows import evenly
+from spallscope.progress import SILENT, Progress
+
+MOST_CLUSTERS = 10
+SILHOUETTE_WINDOWS = 600
+LEAST_SILHOUETTE = 0.3  # cutting one cloud of windows in two scores below this
+NEARLY_AS_GOOD = 0.85  # the index favours merging near neighbours, so the finest grouping this near the best is taken
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The clusters under one choice of m and L, in the plane of the first two principal components."""
+
+    parameters: tuple[Parameters, ...]  # several where each state has its own: then every window is measured under all
+    clusters: Clusters  # in the full space: memberships, assignments and partition_coefficient (PAC)
+    points: Floats  # (windows, 2)
+    centres: Floats  # (clusters, 2)
+    covariances: Floats  # (clusters, 2, 2)
+    explained: Floats  # (2,): each component's share of the variance
+    names: tuple[Condition | None, ...]  # the state that each cluster matches
+    partition_entropy: float | None  # PAE; it needs labels, like the next
+    recognition_rate: float | None  # balanced, on held-out windows, with one cluster for each state
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    fs_hz: float
+    origins: tuple[Origin, ...]  # for each window, like the next
+    labels: tuple[Condition | None, ...]
+    fixed: Grouping
+    optimised: Grouping
+    suggested: int  # a number of clusters, found without the labels; 1 where the windows form no groups
+    silhouettes: dict[int, float]  # behind the suggestion, by number of clusters; 1 is best
+    split_words: str | None  # how the recognition rates were measured
+    notes: tuple[str, ...]
+
+
+def cluster(
+    examples: Sequence[Example],
+    settings: TrainingSettings = DEFAULTS,
+    progress: Progress = SILENT,
+    *,
+    clusters: int | None = None,
+) -> Clustering:
+    """By default there is a cluster for each state if all is labelled, and otherwise the suggested number."""
+    dataset = build_dataset(examples, settings.fs_hz, progress.part(0, 0.1))
+    silhouettes = _silhouettes(dataset, settings.seed, progress.part(0.1, 0.3))
+    bar = max(LEAST_SILHOUETTE, NEARLY_AS_GOOD * max(silhouettes.values(), default=0))
+    suggested = max((count for count, silhouette in silhouettes.items() if silhouette >= bar), default=1)
+    states = len(dataset.labels)
+    if clusters is None:
+        clusters = states if states > 1 and UNLABELLED not in dataset.classes else max(suggested, states)
+    clusters = whole_number(clusters, "number of clusters", 1, min(MOST_CLUSTERS, len(dataset.windows)))
+    folds = plan_folds(dataset, dataset.labelled) if states > 1 else None
+    tuned = replace(settings, tuning=Tuning.EXACT) if settings.tuning is Tuning.FIXED else settings
+    return Clustering(
+        dataset.fs_hz,
+        dataset.origins,
+        tuple(examples[source].label for source in dataset.sources),
+        _group(dataset, folds, clusters, replace(settings, tuning=Tuning.FIXED), progress.part(0.3, 0.5)),
+        _group(dataset, folds, clusters, tuned, progress.part(0.5, 1)),
+        suggested,
+        silhouettes,
+        split_in_words(folds.splits) if folds else None,
+        dataset.notes,
+    )
+
+
+def _group(
+    dataset: Dataset, folds: Folds | None, count: int, settings: TrainingSettings, progress: Progress
+) -> Grouping:
+    progress.report(0, "Clustering")
+    parameters = tune(dataset, np.arange(len(dataset.windows)), settings, progress.muted())
+    features = np.hstack([pair.entropy(dataset.windows) for pair in parameters])
+    clusters = gath_geva(features, count, seed=settings.seed, progress=progress)
+    mean = features.mean(axis=0)
+    variances, axes = np.linalg.eigh(np.cov(features.T))
+    plane = axes[:, :-3:-1] * np.where(axes[:, :-3:-1].sum(axis=0) < 0, -1, 1)  # entropy rises along each axis
+    names: tuple[Condition | None, ...] = (None,) * count
+    entropy = rate = None
+    if folds is not None:
+        counts = tally(clusters.assignments[folds.rows], dataset.classes[folds.rows], count, len(dataset.labels))
+        matches = enumerate(match_clusters(counts))
+        names = tuple(dataset.labels[match] if counts[number, match] else None for number, match in matches)
+        entropy = partition_entropy(counts)
+        rate = score_centres(dataset, folds, settings, progress.part(0.3, 1)).accuracy
+    return Grouping(
+        parameters,
+        clusters,
+        read_only((features - mean) @ plane),
+        read_only((clusters.centres - mean) @ plane),
+        read_only(plane.T @ clusters.covariances @ plane),
+        read_only(variances[:-3:-1] / (variances.sum() or 1)),
+        names,
+        entropy,
+        rate,
+    )
+
+
+def _silhouettes(dataset: Dataset, seed: int, progress: Progress) -> dict[int, float]:
+    """Rousseeuw's index: how much nearer a window lies to its own cluster than to the next."""
+    features = FIXED.entropy(dataset.windows[evenly(np.arange(len(dataset.windows)), SILHOUETTE_WINDOWS)])
+    squares = np.sum(features**2, axis=1)
+    distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * features @ features.T, 0))
+    silhouettes = {}
+    for count in progress.each(range(2, min(MOST_CLUSTERS, len(features) // 5) + 1), "Counting clusters"):
+        members = np.eye(count, dtype=bool)[gath_geva(features, count, seed=seed, progress=progress).assignments]
+        sizes, totals = members.sum(axis=0), distances @ members
+        if sizes.min() > 1:
+            own = (totals / (sizes - 1))[members]
+            next_nearest = np.where(members, np.inf, totals / sizes).min(axis=1)
+            silhouettes[count] = float(np.mean((next_nearest - own) / np.maximum(own, next_nearest).clip(1e-12)))
+    return silhouettes

@@ -1,0 +1,139 @@
+"""Turns examples into a table of windows that knows where each came from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median_low
+
+import numpy as np
+
+from spallscope.arrays import Floats, Integers
+from spallscope.condition import LABELS, Condition
+from spallscope.dsp.entropy_by_length import LONGEST, SHORTEST
+from spallscope.dsp.resample import resampled_stretches, same_rate
+from spallscope.errors import InputError
+from spallscope.learning.examples import Example
+from spallscope.learning.windows import PER_RECORDING, is_constant, length_at, reaches, spread_starts
+from spallscope.progress import Progress
+
+MOST_WINDOWS = 3000  # in all, as long as each recording keeps `LEAST_PER_RECORDING`
+LEAST_PER_RECORDING = 6
+TIME_PARTS = 3  # a state's only recording is cut into stretches that share no sample
+UNLABELLED = -1
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a window lies in its recording."""
+
+    example: int  # its place among the examples that were given
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every array has a row for each window."""
+
+    examples: Sequence[Example]
+    fs_hz: float
+    labels: tuple[Condition, ...]
+    windows: Floats
+    classes: Integers  # a place in `labels`, or `UNLABELLED`
+    sources: Integers  # a place in `examples`
+    parts: Integers  # which stretch of its recording
+    starts: Integers  # in samples at `fs_hz`
+    notes: tuple[str, ...]
+
+    @property
+    def length(self) -> int:
+        return self.windows.shape[1]
+
+    @property
+    def used(self) -> list[int]:
+        return np.unique(self.sources).tolist()
+
+    @property
+    def labelled(self) -> Integers:
+        return np.flatnonzero(self.classes != UNLABELLED)
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        times_s = self.starts / self.fs_hz + [self.examples[source].offset_s for source in self.sources]
+        return tuple(
+            Origin(source, time_s, time_s + self.length / self.fs_hz)
+            for source, time_s in zip(self.sources.tolist(), times_s.tolist(), strict=True)
+        )
+
+    def by_class(self, rows: Integers) -> list[Integers]:
+        """The labelled ones among these rows, for each class that has any."""
+        groups = (rows[self.classes[rows] == number] for number in range(len(self.labels)))
+        return [group for group in groups if len(group)]
+
+
+def build_dataset(examples: Sequence[Example], fs_hz: float | None, progress: Progress) -> Dataset:
+    if not examples:
+        raise InputError("There are no recordings to learn from.")
+    rate_hz = fs_hz or min(example.recording.fs_hz for example in examples)
+    for recording in (example.recording for example in examples):
+        if not reaches(recording, rate_hz):
+            raise InputError(f"{recording.name} is sampled at {recording.fs_hz:g} Hz, below the {rate_hz:g} Hz chosen.")
+    kept, notes = usable_examples(examples)
+    sizes = {source: length_at(examples[source].recording, rate_hz) for source in kept}
+    length = _window_length(examples, sizes, rate_hz)
+    notes += [
+        f"{examples[source].recording.name} was left out: it is too short." for source in kept if sizes[source] < length
+    ]
+    kept = [source for source in kept if sizes[source] >= length]
+    if fs_hz is None and not all(same_rate(examples[source].recording.fs_hz, rate_hz) for source in kept):
+        notes.append(f"The rates differ, so all recordings were resampled to {rate_hz:g} Hz.")
+
+    recordings = Counter(examples[source].label for source in kept)
+    labels = tuple(label for label in LABELS if label in recordings)
+    most = min(PER_RECORDING, max(MOST_WINDOWS // len(kept), LEAST_PER_RECORDING))
+    windows, places = [], []
+    for source in progress.each(kept, "Cutting windows"):
+        recording, label = examples[source].recording, examples[source].label
+        parts = TIME_PARTS if label and recordings[label] == 1 else 1
+        edges = [sizes[source] * part // parts for part in range(parts + 1)]
+        for part in range(parts):
+            starts = spread_starts(edges[part], edges[part + 1], length, most // parts)
+            windows.append(resampled_stretches(recording.samples, recording.fs_hz, rate_hz, starts, length))
+            places += [(labels.index(label) if label else UNLABELLED, source, part, start) for start in starts]
+    classes, sources, stretches, starts = np.array(places).T
+    return Dataset(
+        examples, rate_hz, labels, np.concatenate(windows), classes, sources, stretches, starts, tuple(notes)
+    )
+
+
+def usable_examples(examples: Sequence[Example]) -> tuple[list[int], list[str]]:
+    """The places of the examples to use, and notes on the rest. A copy would be tested against itself."""
+    seen: dict[tuple, list[Floats]] = {}
+    kept, notes = [], []
+    for source, example in enumerate(examples):
+        recording = example.recording
+        if is_constant(recording):
+            raise InputError(f"{recording.name} is constant, so nothing can be learnt from it: check the channel.")
+        alike = seen.setdefault((example.label, recording.samples[:64].astype(np.float32).tobytes()), [])
+        if any(np.array_equal(recording.samples, other) for other in alike):
+            notes.append(f"{recording.name} was left out: it repeats another recording.")
+        else:
+            alike.append(recording.samples)
+            kept.append(source)
+    return kept, notes
+
+
+def _window_length(examples: Sequence[Example], sizes: dict[int, int], fs_hz: float) -> int:
+    """As long as every state allows. A few short recordings among longer ones do not shorten it."""
+    length = LONGEST
+    for label in dict.fromkeys(examples[source].label for source in sizes):
+        state = [source for source in sizes if examples[source].label is label]
+        typical = median_low(sizes[source] for source in state)
+        windows = 2 * (TIME_PARTS if label and len(state) == 1 else 1)
+        if typical < windows * SHORTEST:
+            name = next(examples[source].recording.name for source in state if sizes[source] == typical)
+            raise InputError(f"{name} is too short to learn from: record {windows * SHORTEST / fs_hz:.2g} s or more.")
+        length = min(length, typical // windows)
+    return length

@@ -1,0 +1,91 @@
+"""What ELM-AdaBoost sees of a window: the entropies of its components, and the fault lines around it."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from spallscope.arrays import Floats
+from spallscope.dsp.denoise import Denoising, denoise
+from spallscope.dsp.entropy import multiscale_permutation_entropy
+from spallscope.dsp.lcd import lcd
+from spallscope.learning.dataset import Dataset
+from spallscope.learning.settings import FeatureSet, TrainingSettings
+from spallscope.progress import SILENT, Progress
+from spallscope.recording import Recording
+
+COMPONENTS, M, SCALES = 5, 6, 2
+THREADS = 4
+
+
+def lcd_mpe(windows: Floats, denoising: Denoising | None, progress: Progress = SILENT) -> Floats:
+    """Yao et al.'s features: two entropies for each of a denoised window's first five components."""
+    components = lcd(denoise(windows, denoising), COMPONENTS, progress=progress)[:, :COMPONENTS]
+    return multiscale_permutation_entropy(components, M, SCALES).reshape(len(windows), -1)
+
+
+def order_rows(recording: Recording, progress: Progress) -> Floats | None:
+    """A row for each segment of the recording; None without speed, bearing or enough revolutions."""
+    if recording.rpm is None or recording.bearing is None:
+        return None
+    from spallscope.evidence.features import order_features
+
+    rows = order_features(recording, progress)
+    return rows if len(rows) else None
+
+
+def beside_windows(rows: Floats, windows: int) -> Floats:
+    """The row of the segment in which each of some evenly spread windows lies."""
+    return rows[((np.arange(windows) + 0.5) * len(rows) / windows).astype(np.int64)]
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureTable:
+    """A row for each window of a dataset."""
+
+    entropies: Floats
+    orders: Floats | None
+    lacking: str | None  # a recording that gave no order features
+
+    def of(self, features: FeatureSet) -> Floats:
+        return joined(features, self.entropies, self.orders)
+
+
+def joined(features: FeatureSet, entropies: Floats | None, orders: Floats | None) -> Floats:
+    wanted = [orders] * features.has_orders + [entropies] * features.has_entropy
+    return np.hstack([table for table in wanted if table is not None])
+
+
+def measure_features(dataset: Dataset, settings: TrainingSettings, progress: Progress) -> FeatureTable:
+    """Order features are taken only if every recording gives them. Those of a stretch see no other stretch."""
+    recordings = [dataset.examples[source].recording for source in dataset.used]
+    unknown = [recording.name for recording in recordings if recording.rpm is None or recording.bearing is None]
+    with_orders = not unknown and settings.features is not FeatureSet.LCD_MPE
+
+    def measure(piece: tuple[int, int]) -> tuple[Floats, Floats | None]:
+        source, part = piece
+        progress.check()
+        own = dataset.sources == source
+        windows, recording = dataset.windows[own & (dataset.parts == part)], dataset.examples[source].recording
+        stretch = np.array_split(recording.samples, dataset.parts[own].max() + 1)[part]
+        rows = order_rows(replace(recording, samples=stretch), progress.muted()) if with_orders else None
+        entropies = lcd_mpe(windows, settings.denoising, progress.muted())
+        return entropies, None if rows is None else beside_windows(rows, len(windows))
+
+    pieces = list(dict.fromkeys(zip(dataset.sources.tolist(), dataset.parts.tolist(), strict=True)))
+    with ThreadPoolExecutor(THREADS) as pool:
+        results = pool.map(measure, pieces)
+        try:
+            entropies, orders = zip(*[next(results) for _ in progress.each(pieces, "Measuring features")], strict=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    short = [
+        dataset.examples[source].recording.name
+        for (source, _), rows in zip(pieces, orders, strict=True)
+        if rows is None
+    ]
+    if short:
+        return FeatureTable(np.concatenate(entropies), None, (unknown or short)[0])
+    return FeatureTable(np.concatenate(entropies), np.concatenate(orders), None)

@@ -1,0 +1,99 @@
+"""A trained model, and its opinions of a recording."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spallscope.arrays import Floats, Integers
+from spallscope.condition import Condition
+from spallscope.findings import Method, Opinion
+from spallscope.learning.baseline import Baseline
+from spallscope.learning.elm_adaboost import BoostedElm
+from spallscope.learning.familiarity import Familiarity
+from spallscope.learning.features import beside_windows, joined, lcd_mpe, order_rows
+from spallscope.learning.settings import FeatureSet, TrainingSettings
+from spallscope.learning.state_centres import StateCentres
+from spallscope.learning.validation import Validation
+from spallscope.learning.windows import is_constant, length_at, reaches, windows_of
+from spallscope.progress import SILENT, Progress
+from spallscope.recording import Recording
+
+UNFAMILIAR = "It is unlike every recording that the model learnt from."
+
+
+@dataclass(frozen=True, eq=False)
+class Classifiers:
+    """Both papers' methods, trained on the same windows."""
+
+    fs_hz: float
+    window_length: int
+    centres: StateCentres
+    features: FeatureSet  # what ELM-AdaBoost uses where it can
+    machines: dict[FeatureSet, BoostedElm]  # that one, and LCD-MPE to fall back on
+    order_feature_names: tuple[str, ...]
+    familiarity: Familiarity
+    validation: Validation
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Healthy recordings give the baseline, and two or more states give the classifiers."""
+
+    settings: TrainingSettings
+    recordings: dict[Condition, int]  # how many of each state it learnt from
+    baseline: Baseline | None
+    classifiers: Classifiers | None
+    notes: tuple[str, ...] = ()  # what training left out or changed
+
+    @property
+    def validation(self) -> Validation | None:
+        return self.classifiers.validation if self.classifiers else None
+
+    def opinions(self, recording: Recording, progress: Progress = SILENT) -> tuple[Opinion, ...]:
+        """Gath-Geva's and ELM-AdaBoost's, or none from a model that is only a baseline."""
+        trained = self.classifiers
+        if trained is None:
+            return ()
+        methods = Method.GATH_GEVA, Method.ELM_ADABOOST
+        if obstacle := _obstacle(trained, recording):
+            return tuple(Opinion(method, Condition.UNDETERMINED, obstacle) for method in methods)
+        progress.report(0)
+        windows = windows_of(recording, trained.fs_hz, trained.window_length)
+        if trained.familiarity.strangeness(windows, length_at(recording, trained.fs_hz)) > 1:
+            return tuple(Opinion(method, Condition.UNDETERMINED, UNFAMILIAR, unfamiliar=True) for method in methods)
+        closest = _vote(trained, Method.GATH_GEVA, trained.centres.predict(windows), None)
+        return closest, self._boosted(trained, recording, windows, progress)
+
+    def _boosted(self, trained: Classifiers, recording: Recording, windows: Floats, progress: Progress) -> Opinion:
+        rows = order_rows(recording, progress.part(0.1, 0.7)) if trained.features.has_orders else None
+        features = FeatureSet.LCD_MPE if rows is None else trained.features
+        entropies = lcd_mpe(windows, self.settings.denoising, progress.part(0.7, 1)) if features.has_entropy else None
+        values = joined(features, entropies, None if rows is None else beside_windows(rows, len(windows)))
+        return _vote(trained, Method.ELM_ADABOOST, trained.machines[features].predict(values), features)
+
+
+def _obstacle(trained: Classifiers, recording: Recording) -> str | None:
+    if not reaches(recording, trained.fs_hz):
+        return f"It is sampled at {recording.fs_hz:g} Hz, and the model needs {trained.fs_hz:g} Hz or more."
+    if length_at(recording, trained.fs_hz) < trained.window_length:
+        return f"It is too short for the model, which needs {trained.window_length / trained.fs_hz:.2g} s."
+    return "It is constant, so the model has nothing to judge." if is_constant(recording) else None
+
+
+def _vote(trained: Classifiers, method: Method, answers: Integers, features: FeatureSet | None) -> Opinion:
+    """The answer of most windows, with the split and accuracy under which that answer was tested."""
+    validation = trained.validation
+    votes = np.bincount(answers)
+    label, basis = validation.labels[votes.argmax()], f", by {features.words}" if features else ""
+    tested = (
+        validation.scores[method]
+        if features in (None, trained.features)
+        else validation.by_features[FeatureSet.LCD_MPE]
+    )
+    if 2 * votes.max() <= len(answers):
+        detail = f"No state is named by most of its {len(answers)} windows{basis}."
+        return Opinion(method, Condition.UNDETERMINED, detail, validation.split, tested.accuracy)
+    detail = f"{label.words.capitalize()} in {votes.max()} of {len(answers)} windows{basis}."
+    return Opinion(method, label, detail, validation.splits[label], tested.accuracy)

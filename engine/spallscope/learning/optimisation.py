@@ -1,0 +1,116 @@
+"""The search for m and L, laid open: what the Optimization tab shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spallscope.arrays import Floats, Integers, read_only
+from spallscope.condition import Condition
+from spallscope.dsp.entropy import multiscale_permutation_entropy, shortest_signal
+from spallscope.dsp.entropy_by_length import DIMENSIONS, SCALES
+from spallscope.learning.dataset import UNLABELLED, Dataset, build_dataset
+from spallscope.learning.examples import Example
+from spallscope.learning.landscape import FIXED, Parameters
+from spallscope.learning.settings import DEFAULTS, TrainingSettings, Tuning
+from spallscope.learning.state_centres import SEARCH_WINDOWS, opening_landscape, shared_landscape
+from spallscope.learning.swarm import Search, fly
+from spallscope.learning.windows import evenly
+from spallscope.progress import SILENT, Progress
+
+STUDIED = Parameters(6, 1024)  # Wang et al. vary one of m, L and delay from here
+STUDY_LENGTHS, STUDY_DELAYS = (128, 256, 512, 1024, 2048, 4096), range(1, 7)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Entropy against scale, from 1 to 12, over a state's windows."""
+
+    mean: Floats
+    spread: Floats  # the standard deviation
+
+    @classmethod
+    def of(cls, entropies: Floats) -> Curve:
+        return cls(read_only(entropies.mean(axis=0)), read_only(entropies.std(axis=0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """How the mean entropy curve moves when one parameter leaves `centre` (with a delay of 1)."""
+
+    centre: Parameters
+    by_m: dict[int, Floats]
+    by_length: dict[int, Floats]
+    by_delay: dict[int, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    label: Condition | None  # None for all the recordings without one
+    search: Search  # for this state alone, by skewness, as published
+    before: Curve  # under the fixed parameters
+    after: Curve  # under the shared optimum
+    study: Study
+
+
+@dataclass(frozen=True, eq=False)
+class Optimisation:
+    fs_hz: float
+    search: Search  # for one pair shared by all states
+    fixed: Parameters
+    optimised: Parameters  # the swarm's best if the settings say so, and otherwise the exact optimum
+    states: tuple[State, ...]
+    notes: tuple[str, ...]
+
+
+def optimise(
+    examples: Sequence[Example], settings: TrainingSettings = DEFAULTS, progress: Progress = SILENT
+) -> Optimisation:
+    """One recording is enough, and labels are optional."""
+    dataset = build_dataset(examples, settings.fs_hz, progress.part(0, 0.2))
+    progress.report(0.2, "Searching for m and L")
+    landscape = shared_landscape(dataset, np.arange(len(dataset.classes)), settings.objective, progress.part(0.2, 0.5))
+    search, fixed = fly(landscape, settings.swarm, settings.seed), FIXED.within(dataset.length)
+    optimised = search.best if settings.tuning is Tuning.SWARM else landscape.optimum
+    states = []
+    for label, rows in progress.part(0.5, 1).each(_states(dataset)):
+        windows = dataset.windows[evenly(rows, SEARCH_WINDOWS)]
+        own = fly(opening_landscape(dataset, rows, progress.muted()), settings.swarm, settings.seed)
+        curves = Curve.of(fixed.entropy(windows)), Curve.of(optimised.entropy(windows))
+        states.append(State(label, own, *curves, _study(windows)))
+    return Optimisation(dataset.fs_hz, search, fixed, optimised, tuple(states), dataset.notes)
+
+
+def entropy_curves(
+    examples: Sequence[Example], settings: TrainingSettings = DEFAULTS, progress: Progress = SILENT
+) -> dict[Condition | None, Curve]:
+    """Each state's entropy against scale, under the fixed parameters."""
+    dataset = build_dataset(examples, settings.fs_hz, progress)
+    return {label: Curve.of(FIXED.entropy(dataset.windows[rows])) for label, rows in _states(dataset)}
+
+
+def _states(dataset: Dataset) -> list[tuple[Condition | None, Integers]]:
+    numbered = [*enumerate(dataset.labels), (UNLABELLED, None)]
+    return [
+        (label, np.flatnonzero(dataset.classes == number)) for number, label in numbered if number in dataset.classes
+    ]
+
+
+def _study(windows: Floats) -> Study:
+    centre = STUDIED.within(windows.shape[1])
+
+    def curve(m: int = centre.m, length: int = centre.length, delay: int = 1) -> Floats:
+        return read_only(multiscale_permutation_entropy(windows[:, :length], m, SCALES, delay).mean(axis=0))
+
+    return Study(
+        centre,
+        {m: curve(m=m) for m in DIMENSIONS},
+        {length: curve(length=length) for length in STUDY_LENGTHS if length <= windows.shape[1]},
+        {
+            delay: curve(delay=delay)
+            for delay in STUDY_DELAYS
+            if shortest_signal(centre.m, SCALES, delay) <= centre.length
+        },
+    )

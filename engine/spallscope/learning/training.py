@@ -1,0 +1,83 @@
+"""Trains and validates a model from labelled recordings."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from spallscope.condition import LABELS, Condition
+from spallscope.errors import InputError
+from spallscope.learning.baseline import learn_baseline
+from spallscope.learning.dataset import Dataset, build_dataset, usable_examples
+from spallscope.learning.elm_adaboost import boost_elms
+from spallscope.learning.examples import Example, unlabelled_note
+from spallscope.learning.familiarity import learn_familiarity
+from spallscope.learning.features import measure_features
+from spallscope.learning.model import Classifiers, Model
+from spallscope.learning.settings import DEFAULTS, FeatureSet, TrainingSettings
+from spallscope.learning.state_centres import learn_centres
+from spallscope.learning.validation import Validation, choose_features, validate
+from spallscope.progress import SILENT, Progress
+
+__all__ = ["Example", "TrainingSettings", "evaluate", "train"]
+
+
+def train(examples: Sequence[Example], settings: TrainingSettings = DEFAULTS, progress: Progress = SILENT) -> Model:
+    """Healthy recordings alone give a model that is only a baseline. Those without a label are passed over."""
+    labelled = _labelled(examples)
+    notes = unlabelled_note(len(examples) - len(labelled))
+    baseline = None
+    if all(example.label is Condition.HEALTHY for example in labelled):
+        used, left_out = usable_examples(labelled)
+        baseline = learn_baseline([labelled[source] for source in used], progress)
+        return Model(settings, {Condition.HEALTHY: baseline.recordings}, baseline, None, (*notes, *left_out))
+    dataset = _dataset(labelled, settings, progress.part(0, 0.05))
+    classifiers = _learn_classifiers(dataset, settings, notes, progress.part(0.05, 0.9))
+    learnt = [labelled[source] for source in dataset.used]
+    if healthy := [example for example in learnt if example.label is Condition.HEALTHY]:
+        try:
+            baseline = learn_baseline(healthy, progress.part(0.9, 1))
+        except InputError as error:
+            notes.append(str(error))
+    counts = Counter(example.label for example in learnt)
+    recordings = {label: counts[label] for label in LABELS if label in counts}
+    return Model(settings, recordings, baseline, classifiers, (*notes, *dataset.notes))
+
+
+def evaluate(
+    examples: Sequence[Example], settings: TrainingSettings = DEFAULTS, progress: Progress = SILENT
+) -> tuple[Validation, tuple[str, ...]]:
+    """The validation that `train` would give, and notes on what was left out or resampled."""
+    dataset = _dataset(_labelled(examples), settings, progress.part(0, 0.05))
+    table = measure_features(dataset, settings, progress.part(0.05, 0.7))
+    return validate(dataset, table, settings, progress.part(0.7, 1)), dataset.notes
+
+
+def _labelled(examples: Sequence[Example]) -> list[Example]:
+    labelled = [example for example in examples if example.label is not None]
+    if not labelled:
+        raise InputError("No recording has a label: label some as healthy, or by their fault.")
+    return labelled
+
+
+def _dataset(labelled: Sequence[Example], settings: TrainingSettings, progress: Progress) -> Dataset:
+    states = {example.label for example in labelled}
+    if len(states) == 1 and (only := states.pop()):
+        raise InputError(f"Every labelled recording is {only.words}: telling states apart needs at least two.")
+    return build_dataset(labelled, settings.fs_hz, progress)
+
+
+def _learn_classifiers(
+    dataset: Dataset, settings: TrainingSettings, notes: list[str], progress: Progress
+) -> Classifiers:
+    table = measure_features(dataset, settings, progress.part(0, 0.6))
+    validation = validate(dataset, table, settings, progress.part(0.6, 0.9))
+    progress.report(0.9, "Training on every recording")
+    rows, quiet = dataset.labelled, progress.muted()
+    chosen = choose_features(dataset, table, rows, settings, quiet)
+    if table.orders is None and settings.features is None:
+        notes.append(f"No fault-order features: {table.lacking} lacks speed, bearing or enough revolutions.")
+    machines = {
+        features: boost_elms(table.of(features), dataset.classes, settings.boosting, settings.seed, quiet)
+        for features in dict.fromkeys([chosen, FeatureSet.LCD_MPE])
+    }
+    centres, familiarity = learn_centres(dataset, rows, settings, quiet), learn_familiarity(dataset, quiet)
+    return Classifiers(dataset.fs_hz, dataset.length, centres, chosen, machines, (), familiarity, validation)
