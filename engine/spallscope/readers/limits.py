@@ -9,6 +9,7 @@ MAX_CHANNELS = 1024
 MAX_NESTING = 32
 MAX_VARIABLES = 100_000
 MAX_SHEET_BYTES = 32 * 2**20
+MAX_LINE_LENGTH = 64 * 2**20
 
 
 def require_within(amount: int, limit: int, what: str) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum, auto
+from functools import lru_cache
 
 from spallscope.units import UNITS
 
@@ -57,6 +58,7 @@ _SPECTRUM = (
 _VIBRATION = r"\b(acc|accel|acceleration|accelerometer|vib|vibration|vibr)\b|振动|加速度"
 
 
+@lru_cache(maxsize=4096)
 def words_of(name: str) -> str:
     """`sampleRateHz`, `Sample_Rate (Hz)` and `SAMPLE RATE HZ` all give `sample rate hz`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
@@ -85,7 +87,7 @@ def split_unit(heading: str) -> tuple[str, str | None]:
     apart = re.fullmatch(r"(.*?)\s*[(\[（]([^()\[\]]+)[)\]）]", heading) or re.fullmatch(
         r"(.+?)(?:\s*/\s*|\s+in\s+|,\s*)(\S+)", heading
     )
-    if apart and is_unit(apart[2]):
+    if apart and is_unit(apart[2]) and not is_unit(heading):
         return apart[1], canonical_unit(apart[2])
     if joined := re.fullmatch(r"(.+?)[_ ]((?:mm?_s2?)|[^_ ]+)", heading) or re.fullmatch(
         r"(.*[a-z])(Hz|Ms|Us|Ns|Sec|Seconds|Millis|Micros)", heading
@@ -93,7 +95,8 @@ def split_unit(heading: str) -> tuple[str, str | None]:
         unit = known_unit(joined[2].replace("_", "/"))
         # `DE_V` is as often "vertical" as volts, and `Sensor G` a letter.
         is_letter = len(joined[2]) == 1 and not re.search(rf"{_VIBRATION}|volt|^a?[xyz]$", words_of(joined[1]))
-        if unit and (unit not in UNITS or not is_letter) and not (unit == "V" and "volt" not in heading.lower()):
+        is_value = unit not in UNITS and joined[1][-1].isdigit() and not re.match(_CLOCK, words_of(joined[1]))
+        if unit and not is_value and not (unit in UNITS and is_letter) and (unit != "V" or "volt" in heading.lower()):
             return heading, unit
     return heading, known_unit(heading) if len(heading) > 1 else None
 
@@ -108,7 +111,7 @@ def role_of(name: str, unit: str | None) -> Role:
         return Role.SPEED if unit == "rpm" else Role.TACHOMETER
     if re.search(_SPECTRUM, words):
         return Role.SPECTRUM
-    if re.fullmatch(_CLOCK, words) or (unit in SECONDS and not re.search(_VIBRATION, words)):
+    if re.fullmatch(_CLOCK, words) or (unit in SECONDS and not names_vibration(words)):
         return Role.CLOCK
     if re.fullmatch(_INDEX, words):
         return Role.INDEX
@@ -118,7 +121,11 @@ def role_of(name: str, unit: str | None) -> Role:
         return Role.FREQUENCY
     if re.fullmatch(r"labels?|class|target|fault|fault type|condition|标签", words):
         return Role.LABEL
-    if not re.search(_VIBRATION, words) and unit not in ("g", "mg", "m/s²", "mm/s²", "mm/s", "in/s"):
-        if unit == "rpm" or re.search(r"\b(rpm|speed|drehzahl)\b|转速", words):
-            return Role.SPEED
-    return Role.SIGNAL
+    # In `inner_1800rpm`, the speed only describes the signal.
+    names_speed = re.search(r"(?<!\d )\b(rpm|speed|drehzahl)\b|转速", words_of(name))
+    is_motion = names_vibration(words) or unit in ("g", "mg", "m/s²", "mm/s²", "mm/s", "in/s")
+    return Role.SPEED if (unit == "rpm" or names_speed) and not is_motion else Role.SIGNAL
+
+
+def names_vibration(words: str) -> bool:
+    return bool(re.search(_VIBRATION, words))

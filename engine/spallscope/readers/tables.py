@@ -11,11 +11,10 @@ from typing import Any
 
 from spallscope.errors import ReadError
 from spallscope.readers.formats import all_formats
-from spallscope.readers.limits import MAX_VALUES, MAX_WORKBOOK_BYTES, require_within
+from spallscope.readers.limits import MAX_WORKBOOK_BYTES, require_within
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-SEPARATORS = ("\t", ";", ",", "|")
 SNIFF_BYTES = 2**16
 # Left to choose among a hundred code pages, the detector takes a lone "µ" or "²" for Cyrillic or Hebrew.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
@@ -44,12 +43,8 @@ def unsupported() -> ReadError:
     return ReadError(f"it is not a format that Spallscope opens ({names})")
 
 
-def split_cells(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
-
-
-def worksheets(path: Path, row_limit: int | None = None) -> Iterator[tuple[str, list[list[Any]]]]:
-    """The name and rows of each worksheet."""
+def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
+    """The name, height and rows of each worksheet that is not empty."""
     from python_calamine import CalamineWorkbook
 
     if zipfile.is_zipfile(path):
@@ -58,8 +53,8 @@ def worksheets(path: Path, row_limit: int | None = None) -> Iterator[tuple[str, 
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(name)
-            require_within(sheet.total_height * sheet.total_width, MAX_VALUES, "cells")
-            yield name, sheet.to_python(skip_empty_area=False, nrows=row_limit)
+            if sheet.end is not None:
+                yield name, sheet.end[0] + 1, sheet.iter_rows()
 
 
 def cell_text(value: object) -> str:
@@ -69,8 +64,8 @@ def cell_text(value: object) -> str:
 def tables_in(path: Path, row_limit: int | None = None) -> Iterator[Table]:
     """Each worksheet of a workbook, or a text file as each separator would split it."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        for _, rows in worksheets(path, row_limit):
-            yield Table([[cell_text(value) for value in row] for row in rows])
+        for _, _, rows in worksheets(path):
+            yield Table([[cell_text(value) for value in row] for row in islice(rows, row_limit)])
         return
     with path.open("rb") as file:
         data = file.read(SNIFF_BYTES if row_limit else -1)

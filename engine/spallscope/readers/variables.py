@@ -1,23 +1,162 @@
-"""Finds the signals among named arrays."""
+"""Finds the signals in a tree of named arrays, as MAT, HDF5, TDMS and NPZ files hold them.
 
-from collections.abc import Mapping
+A tree is made of dicts, lists, arrays, `Described` arrays, numbers and strings.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from spallscope.readers.names import words_of
-from spallscope.recording import Channel, FileContents
+from spallscope.arrays import Floats
+from spallscope.readers.columns import Column, contents_of
+from spallscope.readers.facts import Facts, Pair, facts_from
+from spallscope.readers.limits import MAX_CHANNELS, MAX_NESTING, require_within
+from spallscope.readers.names import Role, canonical_unit, role_of, split_unit, words_of
+from spallscope.recording import FileContents
+
+# Beside a longer array, one this short holds settings, such as sensor positions.
+SHORTEST_SIGNAL = 64
+_ANONYMOUS = re.compile(r"data|values?|y values|samples|signals?|arr \d+|")
+_NAME_KEY = re.compile(r"((channel|signal|column|ch) )?(names?|labels?)|columns|channels")
 
 
-def contents_of(variables: Mapping[str, Any]) -> FileContents:
-    arrays = {name: np.squeeze(value) for name, value in variables.items() if np.asarray(value).dtype.kind in "fiu"}
-    scalars = {words_of(name): float(value) for name, value in arrays.items() if value.ndim == 0}
-    fs_hz = next((scalars[name] for name in ("fs", "fs hz", "sample frequency") if name in scalars), None)
-    rpm = next((value for name, value in scalars.items() if name.endswith("rpm")), None)
-    channels = [
-        Channel(name if array.ndim == 1 else f"{name} {number}", column, fs_hz)
-        for name, array in arrays.items()
-        if array.ndim in (1, 2) and array.size
-        for number, column in enumerate(array.reshape(len(array), -1).T, 1)
+@dataclass(frozen=True)
+class Described:
+    """An array with attributes of its own."""
+
+    array: NDArray[Any]
+    attributes: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class _Found:
+    path: tuple[str, ...]
+    array: NDArray[Any]
+    nearest: Sequence[Pair]  # its own attributes, then its siblings
+    scopes: Sequence[Sequence[Pair]]  # nearest first
+
+
+def contents_of_tree(tree: Mapping[str, object], joiner: str = ".", warnings: Sequence[str] = ()) -> FileContents:
+    """Every signal in the tree, named by its path, with the facts that stand nearest to it."""
+    found = list(_walk(tree, (), []))
+    longest = max((max(each.array.shape) for each in found), default=0)
+    found = [each for each in found if max(each.array.shape) >= min(SHORTEST_SIGNAL, longest)]
+    narrow = [each for each in found if _width(each.array) <= MAX_CHANNELS]
+    notes = [
+        f"{joiner.join(each.path)} is left out: it has more than {MAX_CHANNELS:,} columns."
+        for each in found
+        if _width(each.array) > MAX_CHANNELS
     ]
-    return FileContents(tuple(channels), rpm)
+    require_within(sum(_width(each.array) for each in narrow or found), MAX_CHANNELS, "channels")
+    siblings = Counter(each.path[:-1] for each in narrow)
+    columns = [column for each in narrow for column in _columns(each, joiner, alone=siblings[each.path[:-1]] == 1)]
+    return contents_of(columns, [*warnings, *notes])
+
+
+def as_floats(array: NDArray[Any]) -> Floats:
+    """float32 where that loses nothing, and no copy of what is float already."""
+    return array.astype(
+        np.float32 if array.itemsize <= (4 if array.dtype.kind == "f" else 2) else np.float64, copy=False
+    )
+
+
+def _width(array: NDArray[Any]) -> int:
+    return array.size // max(array.shape)
+
+
+def _walk(node: object, path: tuple[str, ...], scopes: list[Sequence[Pair]]) -> Iterator[_Found]:
+    require_within(len(path), MAX_NESTING, "levels of nesting")
+    if isinstance(node, Described):
+        own = _scalars(node.attributes)
+        for each in _walk(node.array, path, [own, *scopes]):
+            yield replace(each, nearest=[*own, *(scopes[0] if scopes else ())])
+    elif isinstance(node, np.ndarray) and node.dtype.names:
+        yield from _walk({field: node[field] for field in node.dtype.names}, path, scopes)
+    elif isinstance(node, np.ndarray) and node.dtype.kind in "fiuMm" and node.size > 1:
+        yield _Found(path, node, scopes[0] if scopes else [], scopes)
+    elif isinstance(node, Mapping):
+        inner = [_scalars(node), _settings(node), *scopes]
+        for name, child in node.items():
+            yield from _walk(child, (*path, name), inner)
+    elif isinstance(node, list):
+        for number, child in enumerate(node, 1):
+            yield from _walk(child, (*path[:-1], f"{path[-1]}({number})") if len(node) > 1 else path, scopes)
+
+
+def _plain(value: object) -> object:
+    """A number, string, time or list of strings; None for anything else."""
+    if isinstance(value, Described):
+        value = value.array
+    if isinstance(value, np.ndarray | np.generic):
+        if value.size > MAX_CHANNELS or (value.size != 1 and value.dtype.kind not in "SUO"):
+            return None
+        value = (value.astype("datetime64[us]") if value.dtype.kind == "M" else value).ravel().tolist()
+    if isinstance(value, list):
+        items = [_plain(item) for item in value[:MAX_CHANNELS]]
+        return items[0] if len(items) == 1 else items if items and all(isinstance(i, str) for i in items) else None
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return None if isinstance(value, Mapping) else value
+
+
+def _scalars(group: Mapping[str, object]) -> list[Pair]:
+    return [(name, plain) for name, value in group.items() if (plain := _plain(value)) is not None]
+
+
+def _holds_signal(node: object) -> bool:
+    if isinstance(node, Mapping | list):
+        return any(map(_holds_signal, node.values() if isinstance(node, Mapping) else node))
+    array = node.array if isinstance(node, Described) else node
+    return isinstance(array, np.ndarray) and array.size >= SHORTEST_SIGNAL
+
+
+def _settings(group: Mapping[str, object]) -> list[Pair]:
+    """The scalars of subgroups that hold no signal, such as `info.fs`: they describe the signals beside them."""
+    subgroups = [child for child in group.values() if isinstance(child, Mapping) and not _holds_signal(child)]
+    return [pair for child in subgroups for pair in (*_scalars(child), *_settings(child))]
+
+
+def _columns(found: _Found, joiner: str, *, alone: bool) -> Iterator[Column]:
+    *groups, leaf = found.path
+    name, (heading, unit) = joiner.join(found.path), split_unit(leaf)
+    is_anonymous = _ANONYMOUS.fullmatch(words_of(leaf))
+    if is_anonymous:
+        heading = re.sub(r"\(\d+\)$", "", groups[-1]) if groups else ""
+    given_names = next((value for key, value in found.nearest if _NAME_KEY.fullmatch(words_of(key))), None)
+    if is_anonymous and groups and isinstance(given_names, str) and given_names.strip():
+        name = heading = given_names.strip()
+    facts = Facts()
+    for pairs in found.scopes:
+        facts = facts.over(facts_from(pairs, about=name))
+    # A unit that stands beside several arrays is not that of the clock among them.
+    is_axis = role_of(heading, None) is not Role.SIGNAL
+    own_unit = facts_from(found.scopes[0]).unit if found.scopes else None
+    has_own = found.nearest is not found.scopes[0] or alone
+    facts = replace(facts, unit=(own_unit if has_own else None) or unit or (None if is_axis else facts.unit))
+    array = found.array
+    if array.dtype.kind in "Mm":
+        array = array.ravel()
+        facts = facts_from([("start", _plain(array[0]))]).over(replace(facts, unit="s"))
+        seconds = (array - array[0]) / np.timedelta64(1, "s")
+        yield Column(name, seconds, facts, heading, tuple(groups), role=Role.CLOCK)
+        return
+    role = Role.SPECTRUM if any(role_of(group, None) is Role.SPECTRUM for group in groups[-1:]) else None
+    rows = np.moveaxis(as_floats(array), int(np.argmax(array.shape)), -1).reshape(_width(array), -1)
+    if len(rows) == 1:
+        yield Column(name or "Signal", rows[0], facts, heading, tuple(groups), role=role)
+        return
+    units = next((value for key, value in found.nearest if words_of(key) in ("unit", "units")), None)
+    for index, row in enumerate(rows):
+        row_name, row_heading, row_unit = f"{name or 'Column'} {index + 1}", heading if is_axis else "", None
+        if isinstance(given_names, list) and len(given_names) == len(rows):
+            row_heading, row_unit = split_unit(given_names[index])
+            row_name = row_heading or row_name
+        if isinstance(units, list) and len(units) == len(rows):
+            row_unit = canonical_unit(units[index])
+        row_facts = replace(facts, unit=row_unit or facts.unit)
+        yield Column(row_name, row, row_facts, row_heading, found.path, role=role)

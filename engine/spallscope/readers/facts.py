@@ -1,0 +1,164 @@
+"""What a file says beside its samples, from header lines, attributes or scalar variables."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import TypeAlias
+
+from spallscope.readers.cells import number_in
+from spallscope.readers.dates import PLAUSIBLE_YEARS, moment_from_unix, parse_moment, seconds_of_day
+from spallscope.readers.names import SECONDS, canonical_unit, known_unit, words_of
+
+Pair: TypeAlias = tuple[str, object]
+
+# A bare "rate" or "frequency" below this is as likely the shaft's as the sampler's.
+LOWEST_UNNAMED_RATE_HZ = 1000
+
+_RATE = re.compile(
+    r"\b(fs|f s|sr|sfreq|srate|fsamp|f sample|(samp|sample|samples|sampling|scan|acquisition) ?(rate|freq|frequency)|"
+    r"samples per (second|sec)|abtast(rate|frequenz))\b|采样频?率"
+)
+_INTERVAL = re.compile(
+    r"\b(dt|delta ?[xt]|t ?interval|(wf|x|time) ?(increment|step)|(sample|sampling|time) ?(interval|period)|"
+    r"abtastintervall)\b|^(increment|interval|ts)\b|采样间隔"
+)
+_SPEED = re.compile(
+    r"\b(rpm|(shaft|rotation|rotational|rotating|motor|running) (speed|freq\w*|rate)|speed|drehzahl)\b|转速"
+)
+_NOT_THE_SPEED = re.compile(r"\b(max|min|maximum|minimum|rated|limit|range|sound|wind|tolerance)\b")
+_UNIT = re.compile(r"(y |engineering |physical |ni )?units?( (string|label|description|name))?|eu|einheit|单位")
+_MOMENT = re.compile(
+    r"((wf|start|starting|record|recording|acquisition|measurement|trigger|test) )*"
+    r"(date|time|date ?time|time ?stamp|start|started|recorded( at| on)?)( utc)?|t 0|datum|uhrzeit|startzeit|"
+    r"(采集|开始)?(日期|时间)"
+)
+_HERTZ = {"Hz": 1.0, "kHz": 1e3, "mhz": 1e6, "k": 1e3}
+
+
+@dataclass(frozen=True)
+class Rate:
+    hz: float
+    origin: str
+    exact: bool = True  # an interval is often rounded, so that a clock column knows better
+
+
+@dataclass(frozen=True)
+class Facts:
+    rate: Rate | None = None
+    rpm: float | None = None
+    unit: str | None = None
+    recorded_at: datetime | None = None
+
+    def over(self, wider: "Facts") -> "Facts":
+        """These facts, with their gaps filled from a wider scope."""
+        return Facts(
+            self.rate or wider.rate,
+            self.rpm or wider.rpm,
+            self.unit or wider.unit,
+            self.recorded_at or wider.recorded_at,
+        )
+
+
+def facts_from(pairs: Iterable[Pair], about: str = "") -> Facts:
+    """Among rival keys such as `fs_vib` and `fs_current`, the one that shares words with `about` counts."""
+    rates: list[tuple[str, Rate]] = []
+    intervals: list[tuple[str, Rate]] = []
+    guesses: list[tuple[str, Rate]] = []
+    speeds: list[tuple[str, float]] = []
+    unit, moments = None, []
+    for key, value in pairs:
+        words = words_of(key)
+        if _UNIT.fullmatch(words) and isinstance(value, str) and number_in(value) is None:
+            unit = unit or canonical_unit(value)
+        elif _MOMENT.fullmatch(words):
+            moments.append(value)
+        elif quantity := _quantity(key, value):
+            number, measure = quantity
+            origin = f'"{key.strip()}" in the file'
+            if _RATE.search(words) and measure in (None, *_HERTZ):
+                rates.append((_RATE.sub("", words), Rate(number * _HERTZ[measure or "Hz"], origin)))
+            elif (_INTERVAL.search(words) and measure in SECONDS) or (_INTERVAL.search(words) and number < 1):
+                if measure in (None, *SECONDS):
+                    hz = 1 / (number * SECONDS[measure or "s"])
+                    intervals.append((_INTERVAL.sub("", words), Rate(hz, f"{origin} ({1 / hz:g} s)", exact=False)))
+            elif re.fullmatch(r"rate( k?hz)?", words) and measure in (None, *_HERTZ):
+                if (hz := number * _HERTZ[measure or "Hz"]) >= LOWEST_UNNAMED_RATE_HZ:
+                    guesses.append(("", Rate(hz, origin)))
+            elif _SPEED.search(words) and measure in ("rpm", "Hz"):
+                if not _NOT_THE_SPEED.search(words.replace("r min", "").replace("1 min", "")):
+                    speeds.append((_SPEED.sub("", words), number * (60 if measure == "Hz" else 1)))
+    rates = [(words, rate) for words, rate in rates or intervals or guesses if math.isfinite(rate.hz)]
+    rate = _meant([(words, rate.hz) for words, rate in rates], about)
+    speed = _meant(speeds, about)
+    return Facts(
+        None if rate is None else rates[rate][1], None if speed is None else speeds[speed][1], unit, _moment(moments)
+    )
+
+
+def pairs_in_line(line: str) -> list[Pair]:
+    """From `Sample rate: 25.6 kHz`, `Date;26.03.2014`, `fs=12000, rpm=1797` or `Fs 12000`."""
+    line = line.replace('"', "").strip(" \t#%/*;,")[:500]
+    parts = re.split(r"[,;\t|]\s*(?=[^\W\d][^,;\t|=:]*[=:])|(?<=[\dz])\s+(?=[^\W\d]\w*\s*=)", line)
+    pairs: list[Pair] = []
+    for part in parts:
+        match = re.fullmatch(r"(.+?)\s*(?:[=：;,\t|]|:(?!\d\d\b)|(?<!\d):)[\s=:;,|]*(.+)", part)
+        if (match is None or re.search(r"\s\d", match[1])) and (spaced := re.fullmatch(r"(\D+?)\s+(\d.*)", part)):
+            match = spaced
+        if match:
+            pairs.append((match[1], re.sub(r"[;\t|]+|,(?!\d)", " ", match[2]).strip()))
+    return pairs
+
+
+def _quantity(key: str, value: object) -> tuple[float, str | None] | None:
+    """A positive number, with the unit that follows it or that its key names."""
+    measure = None
+    if isinstance(value, str):
+        match = re.match(r"\s*(\+?(?:\d{1,3}(?:[ '’\xa0]\d{3}\b)+|[\d.,]+)(?:[eE][-+]?\d+)?)\s*([^\s\d(]\S*)?", value)
+        if match is None:
+            return None
+        measure = match[2] and (known_unit(match[2].rstrip(",.")) or match[2].casefold())
+        # Only in kilohertz or in seconds does a value such as 25,600 have decimals.
+        digits = match[1].rstrip(",")
+        is_small = measure == "kHz" or "khz" in key.casefold() or _INTERVAL.search(words_of(key))
+        is_rate = _RATE.search(words_of(key))
+        marks = [mark for mark in ".," if mark in digits]
+        if not is_small and is_rate and marks == ["."] and digits.endswith("0"):
+            value = number_in(digits, ",") if re.fullmatch(r"\d\d?\.\d{3}", digits) else number_in(digits)
+        else:
+            value = number_in(digits, marks[-1] if is_small and marks else ".")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+        return None
+    if measure is None:
+        bracketed = re.findall(r"[(\[]([^)\]]+)", key)
+        words = words_of(key).replace("k hz", "khz").split()
+        named = [*bracketed, *(word for word in words[::-1] if word != "s" or words[-2:] != ["f", "s"])]
+        measure = next((unit for unit in map(known_unit, named) if unit in (*_HERTZ, *SECONDS, "rpm")), None)
+    return float(value), measure
+
+
+def _meant(candidates: Sequence[tuple[str, float]], about: str) -> int | None:
+    """The candidate whose key fits best, unless an equally good one disagrees with it."""
+    if not candidates:
+        return None
+    wanted = set(words_of(about).split())
+    qualifiers = [{word for word in words.split() if not known_unit(word)} for words, _ in candidates]
+    fits = [(len(words & wanted), words <= wanted) for words in qualifiers]
+    best = [index for index, fit in enumerate(fits) if fit == max(fits)]
+    return best[0] if all(math.isclose(candidates[i][1], candidates[best[0]][1], rel_tol=1e-3) for i in best) else None
+
+
+def _moment(values: Sequence[object]) -> datetime | None:
+    """The first date, with its time from another value where the two are given apart."""
+    texts = [value for value in values if isinstance(value, str)]
+    for value in values:
+        if isinstance(value, datetime) and value.year in PLAUSIBLE_YEARS:
+            return value
+        if isinstance(value, int | float) and (moment := moment_from_unix(value)):
+            return moment
+        if isinstance(value, str) and (moment := parse_moment(value)):
+            if seconds_of_day(value) is None:
+                moment += timedelta(seconds=next(filter(None, map(seconds_of_day, texts)), 0))
+            return moment
+    return None

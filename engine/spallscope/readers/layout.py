@@ -1,0 +1,179 @@
+"""Works out from a text file's first lines how it is laid out: separator, decimal mark, and where the samples start."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from spallscope.errors import ReadError
+from spallscope.readers.cells import WHITESPACE, Kind, decimal_mark_in, kind_of, split_cells
+
+Shape: TypeAlias = tuple[Kind, ...]
+
+SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)  # the first wins a tie
+SAMPLE_LINES = 24
+# Numbers above the column headings, such as a count of samples, fill no more lines than this.
+NUMERIC_TITLE_LINES = 4
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    kinds: Shape
+    decimal_marks: tuple[str, ...]
+    start: int  # the index of the first line of samples
+    warnings: tuple[str, ...] = ()
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "%", "//")) and not re.match(r"\s*#[A-Z/0]+[!?]?\s*([,;\t|]|$)", line)
+
+
+def find_layout(lines: Sequence[str], start: int | None = None, separator: str | None = None) -> Layout | None:
+    """None if the lines hold no table of numbers. A format that knows its first line or separator gives them."""
+    filled = [index for index in range(start or 0, len(lines)) if _is_filled(lines[index])]
+    # From the later part, to miss a long preamble; from two stretches of it, to outvote a footer.
+    middle = len(filled) // 2
+    picked = {*filled[middle : middle + SAMPLE_LINES], *filled[-SAMPLE_LINES // 2 :]}
+    sample = [lines[index] for index in sorted(picked)]
+    candidates = [separator] if separator else [each for each in SEPARATORS if each == "\t" or each in "".join(sample)]
+    fits = {each: _commonest_shape(sample, each) for each in candidates}
+    separator = max(fits, key=lambda each: fits[each][0])
+    score, kinds = fits[separator]
+    if not score:
+        return None
+    if "," in fits and len(candidates) > 1 and separator in ("\t", ",") and fits[","][0] >= score:
+        separator = _comma_or_decimal([lines[index] for index in filled[:500]], separator, fits[","][1])
+        kinds = fits[separator][1]
+    if kinds[:2] == (Kind.EMPTY, Kind.EMPTY) and start is None:
+        # Oscilloscopes write their settings in the first columns, beside the first samples.
+        margin = next(index for index, kind in enumerate(kinds) if kind is not Kind.EMPTY)
+        kinds = (Kind.TEXT,) * margin + kinds[margin:]
+    warnings: list[str] = []
+    if start is None:
+        start = _first_row(lines, filled, separator, kinds, warnings)
+    rows = [
+        split_cells(lines[index], separator) for index in sorted({*filled[:SAMPLE_LINES], *picked}) if index >= start
+    ]
+    return Layout(separator, kinds, _decimal_marks(rows, len(kinds), separator), start, tuple(warnings))
+
+
+def _is_filled(line: str) -> bool:
+    return bool(line.strip(' \t,;|"')) and (line[0] not in "#%/ " or not is_comment(line))
+
+
+def _shape(line: str, separator: str) -> Shape:
+    return tuple(map(kind_of, split_cells(line, separator)))
+
+
+def _commonest_shape(sample: Sequence[str], separator: str) -> tuple[float, Shape]:
+    """The likeliest shape of a row, scored by how many lines have it and how much of it is numbers."""
+    scores = {}
+    for shape, count in Counter(_shape(line, separator) for line in sample).items():
+        numbers, texts = shape.count(Kind.NUMBER) + shape.count(Kind.TIME), shape.count(Kind.TEXT)
+        # Prose has numbers in it too, and a line of a preamble is a word and a number.
+        is_prose = texts > numbers if separator == WHITESPACE else count == 1 and shape[:1] == (Kind.TEXT,)
+        if Kind.NUMBER in shape and not is_prose:
+            scores[shape] = count * numbers / (numbers + texts)
+    best = max(scores, key=lambda shape: (scores[shape], -len(shape)), default=())
+    return scores.get(best, 0.0), best
+
+
+def _comma_or_decimal(lines: Sequence[str], separator: str, comma_shape: Shape) -> str:
+    """Whether the comma in lines such as `1,25` parts two columns or marks decimals."""
+    rows = [line.strip().rstrip(",").split(",") for line in lines if re.fullmatch(r"\s*[-+]?\d[-+\deE,]*\s*", line)]
+    if len(comma_shape) < 2 or len(rows) < len(lines) / 2:
+        return "," if len(comma_shape) > 1 else separator
+    whole, fractions = [cell for row in rows for cell in row[::2]], [cell for row in rows for cell in row[1::2]]
+    if any(cell.startswith(("-", "+")) for cell in fractions):
+        return ","
+    has_decimals = any(re.match(r"0\d|\d+[eE]", cell) for cell in fractions) or "-0" in whole
+    if len(comma_shape) > 2:
+        if has_decimals and not any(re.match(r"0\d", cell) for cell in whole):
+            raise ReadError("its commas both part the columns and mark decimals: export it with semicolons or tabs")
+        return ","
+    titles = [line for line in lines if Kind.NUMBER not in _shape(line, ",")]
+    if has_decimals or (titles and "," not in titles[-1] and len(titles) == 1):
+        return "\t"
+    counts_up = all(int(float(b)) > int(float(a)) for a, b in zip(whole, whole[1:], strict=False))
+    if titles or counts_up or (len(rows) > 50 and max(map(len, fractions)) > 1):
+        return ","
+    raise ReadError(f'"{",".join(rows[0])}" could be one number or two: add a header row that names each column')
+
+
+def _fits(shape: Shape, kinds: Shape) -> bool:
+    """Whether a line is a whole row of samples."""
+    return len(shape) >= max(index for index, kind in enumerate(kinds) if kind is Kind.NUMBER) + 1 and all(
+        found is kind or kind is Kind.TEXT or (kind is Kind.EMPTY and found is Kind.NUMBER)
+        for found, kind in zip(shape, kinds, strict=False)
+    )
+
+
+def _first_row(lines: Sequence[str], filled: Sequence[int], separator: str, kinds: Shape, warnings: list[str]) -> int:
+    """The first line of samples. A damaged first row counts as one, so that it is reported rather than skipped."""
+
+    def shape(position: int) -> Shape:
+        return _shape(lines[filled[position]], separator)
+
+    def is_heading(position: int) -> bool:
+        return Kind.NUMBER not in shape(position) and len(shape(position)) >= len(kinds)
+
+    first = next(position for position in range(len(filled)) if _fits(shape(position), kinds))
+    for position in range(first + 1, min(first + NUMERIC_TITLE_LINES + 1, len(filled) - 1)):
+        above = "".join(lines[index] for index in filled[first:position])
+        if is_heading(position) and (len(kinds) > 1 or above.replace(" ", "").isdecimal()):
+            later = next((each for each in range(position, len(filled)) if _fits(shape(each), kinds)), None)
+            if later is not None and lines[filled[position]] not in lines[: filled[first]]:
+                warnings.append(
+                    f"The numbers on line {filled[first] + 1} stand above the headings, so are not samples."
+                )
+                first = later
+            break
+    if _numbers_the_columns([split_cells(lines[index], separator) for index in filled[first : first + 5]]):
+        return filled[first + 1]
+    top = first
+    while top and _starts_like(shape(top - 1), kinds):
+        top -= 1
+    if top and is_heading(top - 1):
+        return filled[top]
+    while first > top and len(shape(first - 1)) >= len(kinds) - 1 and re.search(r"\d[.,]\d", lines[filled[first - 1]]):
+        first -= 1
+    if first > top and Kind.TEXT not in shape(first - 1):
+        warnings.append(f"Line {filled[first - 1] + 1} has fewer numbers than the rest, so it is taken for a title.")
+    return filled[first]
+
+
+def _starts_like(shape: Shape, kinds: Shape) -> bool:
+    return (
+        (Kind.NUMBER in shape
+        and shape[0] in (kinds[0], Kind.EMPTY)
+        and kinds[0] is not Kind.TEXT)
+        or (shape[:1] == (Kind.TIME,))
+    )
+
+
+def _numbers_the_columns(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row is `0,1,2` or `1,2,3` above rows of decimals, as pandas and spreadsheets write it."""
+    first, *others = rows
+    counted = [[str(number) for number in range(start, start + len(first))] for start in (0, 1)]
+    if len(first) < 2 or len(others) < 4 or list(first) not in counted:
+        return False
+    if any(cell.lstrip("-").isdecimal() for row in others for cell in row):
+        return False
+    leading = [row[0] for row in others]
+    return len(first) > 2 or leading != sorted(leading) or leading[0].startswith("-")
+
+
+def _decimal_marks(rows: Sequence[Sequence[str]], width: int, separator: str) -> tuple[str, ...]:
+    """Each column's own mark where it proves one, or else the file's."""
+    columns = [[row[index] for row in rows if index < len(row)] for index in range(width)]
+    proven = [decimal_mark_in(column) for column in columns]
+    seen = "," if separator != "," and any(re.search(r"\d,\d", cell) for column in columns for cell in column) else "."
+    usual = next(filter(None, proven), seen)
+    return tuple(mark or _only_mark(column) or usual for mark, column in zip(proven, columns, strict=True))
+
+
+def _only_mark(column: Sequence[str]) -> str | None:
+    """A mark that is in every cell is a decimal mark, even if three digits always follow it."""
+    return next((mark for mark in ".," if column and all(cell.count(mark) == 1 for cell in column)), None)

@@ -1,0 +1,186 @@
+"""Turns the lines of a table into columns of numbers, a piece at a time.
+
+numpy parses each piece. Only lines that it refuses are read cell by cell, to mend them or to name the mistake.
+"""
+
+import math
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from spallscope.arrays import Floats
+from spallscope.errors import ReadError
+from spallscope.readers.cells import WHITESPACE, Kind, kind_of, number_in, seconds_in, split_cells
+from spallscope.readers.layout import Layout, is_comment
+from spallscope.readers.limits import MAX_VALUES, require_within
+
+RETRY_LINES = 64
+_FIELD_TYPES = {Kind.NUMBER: "f8", Kind.TIME: "U40", Kind.TEXT: "U1", Kind.EMPTY: "U1"}
+
+
+@dataclass
+class Places:
+    """Which line of the file each row of samples came from."""
+
+    noun: str
+    first_rows: list[int] = field(default_factory=list)
+    lines: list[Sequence[int]] = field(default_factory=list)
+
+    def __call__(self, row: int) -> str:
+        piece = bisect_right(self.first_rows, row) - 1
+        return f"{self.noun} {self.lines[piece][row - self.first_rows[piece]]} (sample {row + 1})"
+
+
+class RowReader:
+    def __init__(self, layout: Layout, named_width: int, is_header: Callable[[str], bool], noun: str = "line") -> None:
+        """`is_header` knows the lines of a header that is repeated among the samples."""
+        spare = max(0, named_width - len(layout.kinds))
+        self._separator = layout.separator
+        self._width = len(layout.kinds)
+        self._kinds = layout.kinds + (Kind.EMPTY,) * spare
+        self._marks = layout.decimal_marks + layout.decimal_marks[-1:] * spare
+        self._is_header = is_header
+        self._noun = noun
+        self._pieces: dict[int, list[Floats]] = {}
+        self._rows = 0
+        self._text: tuple[int, str] | None = None  # where a footer began, if no samples follow it
+        self._short: tuple[int, int] | None = None  # the line and length of a row that lacks its last cells
+        self.first_repeat: int | None = None
+        self.places = Places(noun)
+
+    def feed(self, text: str, first_line: int) -> int:
+        """Read whole lines, the first of which has this number. Returns how many there were."""
+        lines = text.split("\n")
+        # Where commas mark decimals, a point may group thousands, which numpy would misread.
+        marks = {mark for mark, kind in zip(self._marks, self._kinds, strict=True) if kind is Kind.NUMBER}
+        only_numbers = Kind.TIME not in self._kinds and Kind.TEXT not in self._kinds
+        is_plain = "," not in marks or (
+            self._separator != "," and not (marks == {","} and only_numbers and "." in text)
+        )
+        plain = text.replace(",", ".").split("\n") if "," in marks else lines
+        if not (is_plain and self._parse(plain, first_line)):
+            for start in range(0, len(lines), RETRY_LINES):
+                part = slice(start, start + RETRY_LINES)
+                if not (is_plain and self._parse(plain[part], first_line + start)):
+                    self._parse_by_cell(lines[part], first_line + start)
+        return len(lines)
+
+    def finish(self) -> tuple[dict[int, Floats], list[str]]:
+        """The values of each column that has any, and what the user should know."""
+        columns = {index: np.concatenate(self._pieces.pop(index)) for index in sorted(self._pieces)}
+        warnings = []
+        if self._text:
+            warnings.append(f'The text from {self._noun} {self._text[0]} on ("{self._text[1]}") is left out.')
+        if self._short and self._short[0] == self.places.lines[-1][-1] and self._rows > 1:
+            columns = {index: values[:-1] for index, values in columns.items()}
+            warnings.append(f"The last row, {self._noun} {self._short[0]}, is incomplete and left out.")
+        return {index: values for index, values in columns.items() if not np.isnan(values).all()}, warnings
+
+    def _parse(self, lines: list[str], first_line: int) -> bool:
+        """The quick way, for lines that are all alike."""
+        example = next(filter(str.strip, lines), None)
+        if example is None:
+            return True
+        spare = 0 if self._separator == WHITESPACE else max(0, example.count(self._separator) + 1 - self._width)
+        kinds = self._kinds[: self._width] + (Kind.EMPTY,) * spare
+        fields = np.dtype([(str(index), _FIELD_TYPES[kind]) for index, kind in enumerate(kinds)])
+        delimiter = None if self._separator == WHITESPACE else self._separator
+        try:
+            table = np.loadtxt(lines, fields, comments=None, delimiter=delimiter, quotechar='"', ndmin=1)
+        except ValueError:
+            return False
+        numbers: Sequence[int] = range(first_line, first_line + len(lines))
+        if len(table) != len(lines):
+            numbers = [number for number, line in zip(numbers, lines, strict=True) if line.strip()]
+        columns = {}
+        for index, kind in enumerate(kinds):
+            cells = table[str(index)]
+            if kind is Kind.NUMBER:
+                columns[index] = cells.copy()
+            elif kind is Kind.TIME:
+                columns[index] = seconds_in(cells.tolist())
+                if np.isnan(columns[index]).any():
+                    return False
+            elif kind is Kind.EMPTY and (cells != "").any():
+                return False
+        if len(table) != len(numbers):
+            return False
+        self._require_unbroken(self._width)
+        self._keep(columns, numbers)
+        return True
+
+    def _parse_by_cell(self, lines: Sequence[str], first_line: int) -> None:
+        rows, numbers = [], []
+        for number, line in enumerate(lines, first_line):
+            cells = split_cells(line, self._separator)
+            if line.strip() == '""' and self._width == 1:  # how a lone empty cell is written
+                cells = [""]
+            if not cells or is_comment(line):
+                continue
+            if self._is_header(line):
+                self.first_repeat = self.first_repeat or number
+            elif self._is_text(cells):
+                self._text = self._text or (number, _excerpt(line))
+            else:
+                rows.append(self._values(cells, number, line))
+                numbers.append(number)
+        if rows:
+            table = np.array(rows).T
+            kept = [index for index, kind in enumerate(self._kinds) if kind in (Kind.NUMBER, Kind.TIME)]
+            kept += [index for index, column in enumerate(table) if not np.isnan(column).all()]
+            self._keep({index: table[index] for index in kept}, numbers)
+
+    def _is_text(self, cells: Sequence[str]) -> bool:
+        if self._kinds[0] is not Kind.TEXT and kind_of(cells[0]) is Kind.TEXT:
+            return True
+        return any(cells) and not {Kind.NUMBER, Kind.TIME}.intersection(map(kind_of, cells))
+
+    def _values(self, cells: Sequence[str], number: int, line: str) -> list[float]:
+        where = f"{self._noun} {number}"
+        is_spaced = self._separator == WHITESPACE
+        written = len(cells) if is_spaced else max(len(cells), line.count(self._separator) + 1)
+        self._require_unbroken(written)
+        if any(kind is Kind.NUMBER for kind in self._kinds[written:]):
+            self._short = self._short if self._short and self._short[1] == written else (number, written)
+        # A note may stand beside the table, but a number or a comma there may have pushed the columns along.
+        beyond = cells[len(self._kinds) :]
+        if beyond and (self._separator in (",", WHITESPACE) or kind_of(beyond[0]) is Kind.NUMBER):
+            hint = ": a decimal comma needs quotes, or semicolons between cells" if self._separator == "," else ""
+            raise ReadError(f"{where} has {len(cells)} cells where the others have {self._width}{hint}")
+        values = [math.nan] * len(self._kinds)
+        for index, (cell, kind) in enumerate(zip(cells, self._kinds, strict=False)):
+            if kind is Kind.TIME:
+                values[index] = float(seconds_in([cell])[0])
+            elif cell and kind is not Kind.TEXT:
+                value = number_in(cell, self._marks[index])
+                if value is None and kind is Kind.NUMBER:
+                    raise ReadError(f'{where} has "{_excerpt(cell)}" where a number should be: mend or delete it')
+                values[index] = math.nan if value is None else value
+        return values
+
+    def _require_unbroken(self, cells: int) -> None:
+        """Text and short rows may end a table, but no full row may follow them."""
+        if self._text:
+            number, text = self._text
+            raise ReadError(f'{self._noun} {number} has "{text}" where numbers should be: mend or delete it')
+        if self._short and cells > self._short[1]:
+            number, length = self._short
+            raise ReadError(f"{self._noun} {number} has only {length} of {self._width} cells: mend or delete it")
+
+    def _keep(self, columns: dict[int, Floats], numbers: Sequence[int]) -> None:
+        for index in columns.keys() | self._pieces.keys():
+            if index not in self._pieces:
+                self._pieces[index] = [np.full(self._rows, np.nan)]
+            self._pieces[index].append(columns[index] if index in columns else np.full(len(numbers), np.nan))
+        self.places.first_rows.append(self._rows)
+        self.places.lines.append(numbers if isinstance(numbers, range) else array("q", numbers))
+        self._rows += len(numbers)
+        require_within(self._rows * len(self._pieces), MAX_VALUES, "values")
+
+
+def _excerpt(text: str) -> str:
+    text = "".join(character if character.isprintable() else " " for character in text[:200]).strip()
+    return text if len(text) <= 40 else f"{text[:37]}..."
