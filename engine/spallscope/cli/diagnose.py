@@ -1,0 +1,104 @@
+"""`spallscope diagnose`: its options."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from spallscope.bearing import Bearing, Geometry, Orders
+from spallscope.cli.console import Commands, print_json, progress_bar, warn
+from spallscope.errors import SpallscopeError
+from spallscope.units import UNITS, require_positive, rpm_from_wheel
+
+T = TypeVar("T")
+MACHINE_CLASSES = ("medium_rigid", "medium_flexible", "large_rigid", "large_flexible")
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "diagnose",
+        help="say whether each bearing is sound, and which part is damaged",
+        epilog="Options fill in what a run sheet leaves empty, and override what a file says.",
+    )
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="recordings, folders or run sheets")
+    parser.add_argument("--sheet", type=Path, metavar="CSV", help="a run sheet")
+    parser.add_argument("--channel", metavar="C", help="a channel's name, or its number counted from 1")
+    parser.add_argument("--fs", type=_positive, metavar="HZ", help="sampling rate")
+    speed = parser.add_mutually_exclusive_group()
+    speed.add_argument("--rpm", type=_positive, metavar="N", help="shaft speed")
+    speed.add_argument("--shaft-hz", dest="rpm", type=lambda text: 60 * _positive(text), metavar="HZ")
+    speed.add_argument("--kmh", dest="rpm", type=_numbers((2,), rpm_from_wheel), metavar="KMH,WHEEL_MM")
+    bearing = parser.add_mutually_exclusive_group()
+    bearing.add_argument("--bearing", type=_catalogued, metavar="NAME", help="a name in the catalogue")
+    orders = _numbers((4,), lambda *values: Bearing(Orders(*values)))
+    bearing.add_argument("--orders", dest="bearing", type=orders, metavar="BPFO,BPFI,BSF,FTF")
+    bearing.add_argument(
+        "--geometry", dest="bearing", type=_numbers((3, 4), _from_geometry), metavar="COUNT,ELEMENT_MM,PITCH_MM[,ANGLE]"
+    )
+    parser.add_argument("--outer-ring-turns", action="store_true", help="as in a wheel hub or an idler")
+    parser.add_argument("--unit", help=f"one of {', '.join(UNITS).replace('²', '2')}")
+    parser.add_argument("--sensitivity", type=_positive, metavar="MV_PER_G", help="for a signal in V or mV")
+    parser.add_argument("--machine-class", choices=MACHINE_CLASSES, help="for the ISO 10816-3 zone")
+    parser.add_argument("--model", type=Path, metavar="FILE", help="a model from `spallscope train`")
+    parser.add_argument("--project", type=Path, metavar="FILE", help="keep the recordings and results in a project")
+    parser.add_argument("--json", action="store_true")
+    parser.set_defaults(run=run, refuse=parser.error)
+
+
+def run(options: argparse.Namespace) -> int:
+    if not (options.paths or options.sheet or options.project):
+        options.refuse("give a recording, a folder, --sheet or --project")
+    from spallscope.cli.answers import as_json, as_text
+    from spallscope.cli.inputs import answer_all
+
+    with progress_bar("Diagnosing") as progress:
+        answers = answer_all(options, progress)
+    for answer in answers:
+        if answer.error:
+            warn(answer.error)
+    if options.json:
+        print_json([as_json(answer) for answer in answers])
+    elif any(answer.diagnosis for answer in answers):
+        print("\n\n".join(as_text(answer) for answer in answers if answer.diagnosis))
+    return int(any(answer.error for answer in answers))
+
+
+def _numbers(counts: tuple[int, ...], build: Callable[..., T]) -> Callable[[str], T]:
+    def parse(text: str) -> T:
+        try:
+            values = [float(part) for part in text.split(",")]
+        except ValueError:
+            values = []
+        if len(values) not in counts:
+            wanted = "a number" if counts == (1,) else f"{' or '.join(map(str, counts))} numbers between commas"
+            raise argparse.ArgumentTypeError(f'"{text}" is not {wanted}, with a point for decimals')
+        return _as_argument(build, *values)
+
+    return parse
+
+
+def _as_argument(build: Callable[..., T], *values: object) -> T:
+    try:
+        return build(*values)
+    except SpallscopeError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _positive(text: str) -> float:
+    value = _numbers((1,), float)(text)
+    _as_argument(require_positive, value, "value")
+    return value
+
+
+def _from_geometry(elements: float, *sizes: float) -> Bearing:
+    if not elements.is_integer():
+        raise argparse.ArgumentTypeError("the number of elements comes first, and must be whole")
+    return Bearing.from_geometry(Geometry(int(elements), *sizes))
+
+
+def _catalogued(name: str) -> Bearing:
+    from spallscope.catalogue import find_bearing
+
+    return _as_argument(find_bearing, name)

@@ -1,0 +1,121 @@
+"""From a recording to its diagnosis: the one path that the window, the command line and Python all take."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from spallscope.condition import Condition
+from spallscope.diagnosis import quality
+from spallscope.diagnosis.envelope_opinion import EnvelopeOpinion, envelope_opinion
+from spallscope.diagnosis.severity import graded, measure_levels, recommended_action
+from spallscope.diagnosis.verdict import Ruling, baseline_opinion, disagreement, rule
+from spallscope.dsp.envelope_spectrum import envelope_spectrum
+from spallscope.dsp.spectrum import Spectrum
+from spallscope.errors import InputError
+from spallscope.findings import BaselineComparison, Diagnosis, Focus, Method, Opinion
+from spallscope.progress import SILENT, Progress
+from spallscope.recording import Recording
+
+if TYPE_CHECKING:
+    from spallscope.learning.model import Model
+
+WHOLE = Focus()
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    diagnosis: Diagnosis
+    envelope: Spectrum | None  # of the band and the stretch that the diagnosis rests on
+
+
+def diagnose(
+    recording: Recording, *, model: Model | None = None, focus: Focus = WHOLE, progress: Progress = SILENT
+) -> Diagnosis:
+    """Say whether the bearing is sound, which part is damaged, how badly, and why.
+
+    No model is needed: with `recording.rpm` and `recording.bearing`, the envelope alone names the part.
+
+    >>> recording = load(Entry(Path("axle7.wav"), setup=Setup(rpm=600, bearing=find_bearing("352213"))))
+    >>> diagnose(recording).verdict
+    <Condition.OUTER_RACE: 'outer_race'>
+    """
+    return _judge(_focused(recording, focus), model, focus, progress)[0]
+
+
+def examine(
+    recording: Recording, *, model: Model | None = None, focus: Focus = WHOLE, progress: Progress = SILENT
+) -> Examination:
+    """The diagnosis, with the envelope spectrum that shows its evidence."""
+    recording = _focused(recording, focus)
+    diagnosis, envelope = _judge(recording, model, focus, progress)
+    if diagnosis.band_hz is None:
+        return Examination(diagnosis, None)
+    samples = recording.samples[envelope.stretch]
+    return Examination(diagnosis, envelope_spectrum(samples, recording.fs_hz, diagnosis.band_hz, envelope.profile))
+
+
+def _focused(recording: Recording, focus: Focus) -> Recording:
+    if focus.band_hz and not 0 <= focus.band_hz[0] < min(focus.band_hz[1], recording.fs_hz / 2):
+        raise InputError(f"The demodulation band must lie between 0 and {recording.fs_hz / 2:g} Hz.")
+    if focus.span_s is None:
+        return recording
+    start, end = (max(round(time_s * recording.fs_hz), 0) for time_s in focus.span_s)
+    if start >= min(end, len(recording.samples)):
+        raise InputError(f"The stretch of time must lie between 0 and {recording.duration_s:g} s.")
+    return replace(recording, samples=recording.samples[start:end])
+
+
+def _judge(
+    recording: Recording, model: Model | None, focus: Focus, progress: Progress
+) -> tuple[Diagnosis, EnvelopeOpinion]:
+    envelope = envelope_opinion(recording, focus.band_hz, progress.part(0, 0.6 if model else 0.9))
+    reading = envelope.reading
+    opinions = [Opinion(Method.ENVELOPE, reading.condition, reading.detail)]
+    comparison = None
+    if model is None or envelope.blind:
+        ruling = Ruling(reading.condition, reading.detail)
+        opinions += [Opinion(method, Condition.UNDETERMINED, reading.detail) for method in _methods_of(model)]
+    else:
+        comparison, baseline = _compare(recording, model, progress.part(0.6, 0.7))
+        trained = model.opinions(recording, progress.part(0.7, 0.9))
+        ruling = rule(opinions[0], reading.evidence[0].strength if reading.evidence else 0.0, baseline, trained)
+        opinions += [*filter(None, [baseline]), *trained]
+
+    evidence = next((each for each in reading.evidence if each.fault is ruling.verdict), None)
+    rms_ratio = comparison.rms_ratio if comparison else None
+    severity = graded(measure_levels(recording, progress.part(0.9, 1)), ruling.verdict, evidence, rms_ratio)
+    has_yardstick = rms_ratio is not None or severity.iso_zone is not None
+    drift = envelope.profile.spread if envelope.profile else 0.0
+    diagnosis = Diagnosis(
+        verdict=ruling.verdict,
+        reason=ruling.reason,
+        action=recommended_action(ruling.verdict, severity, has_yardstick=has_yardstick),
+        severity=severity,
+        also=reading.also if ruling.verdict is reading.condition else (),
+        rpm=envelope.rpm or recording.rpm,
+        opinions=tuple(opinions),
+        disagreement=disagreement(opinions, ruling.verdict),
+        evidence=reading.evidence,
+        fault_hz=envelope.fault_hz,
+        fault_levels_db=envelope.fault_levels_db,
+        band_hz=reading.band_hz,
+        baseline=comparison,
+        notices=(*recording.warnings, *quality.notices(recording, drift, envelope.rpm)),
+    )
+    return diagnosis, envelope
+
+
+def _methods_of(model: Model | None) -> list[Method]:
+    baseline = [Method.BASELINE] if model and model.baseline else []
+    return baseline + ([Method.GATH_GEVA, Method.ELM_ADABOOST] if model and model.classifiers else [])
+
+
+def _compare(
+    recording: Recording, model: Model, progress: Progress
+) -> tuple[BaselineComparison | None, Opinion | None]:
+    if model.baseline is None:
+        return None, None
+    if comparison := model.baseline.compare(recording, progress):
+        return comparison, baseline_opinion(comparison)
+    return None, Opinion(Method.BASELINE, Condition.UNDETERMINED, model.baseline.obstacle(recording) or "")

@@ -1,0 +1,28 @@
+"""The noise floor under the lines of a power spectrum."""
+
+import numpy as np
+
+from spallscope.arrays import Floats
+
+
+def noise_floor(power: Floats, block: int) -> Floats:
+    """The local mean of the noise along the last axis, taken from medians so that lines do not lift it."""
+    block = max(1, min(block, power.shape[-1]))
+    medians = np.partition(in_blocks(power, block), block // 2, axis=-1)[..., block // 2]
+    # Noise power is exponentially distributed, so its median is ln 2 of its mean.
+    return between_blocks(medians / np.float32(np.log(2)), block, power.shape[-1])
+
+
+def in_blocks(values: Floats, block: int) -> Floats:
+    """The last axis cut into whole blocks."""
+    count = values.shape[-1] // block
+    return values[..., : count * block].reshape(*values.shape[:-1], count, block)
+
+
+def between_blocks(levels: Floats, block: int, length: int) -> Floats:
+    """One level per block, joined by straight lines from centre to centre."""
+    padded = np.concatenate([levels[..., :1], levels, levels[..., -1:], levels[..., -1:]], axis=-1)[..., None]
+    ramp = np.arange(block, dtype=levels.dtype) / block
+    joined = padded[..., :-1, :] + np.diff(padded, axis=-2) * ramp
+    start = block - block // 2
+    return joined.reshape(*levels.shape[:-1], -1)[..., start : start + length]

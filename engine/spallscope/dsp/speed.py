@@ -1,0 +1,83 @@
+"""The shaft's speed, read from the comb of lines at its harmonics."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spallscope.arrays import Floats
+
+MAINS_HZ = (50.0, 60.0)
+MAINS_TOLERANCE = 0.001  # grids hold their frequency about this closely
+HARMONICS = np.arange(1, 11)
+WEIGHTS = np.where(HARMONICS <= 3, 1.0, 0.6)
+FULL_CREDIT = 3.0  # no single line may outvote several
+LEAST_SCORE = 2.5  # one tall line, or two modest ones
+# Rows leave out the multiples of 2, 3, 5 and 7: a comb that rests on those alone belongs to something faster.
+_PRIMITIVE = np.array([HARMONICS % step != 0 for step in (2, 3, 5, 7)])
+
+
+@dataclass(frozen=True)
+class ShaftComb:
+    hz: float
+    score: float
+    sharp: bool = False  # its lines are too narrow to come from a shaft whose speed wanders
+
+
+def at_mains(bins: int, step_hz: float) -> np.ndarray:
+    """Which bins of a spectrum lie on a harmonic of either mains frequency."""
+    hz = np.arange(bins) * step_hz
+    reach = MAINS_TOLERANCE * hz + step_hz
+    return np.logical_or.reduce([np.abs(hz - np.maximum(np.round(hz / m), 1) * m) <= reach for m in MAINS_HZ])
+
+
+def shaft_combs(prominences: list[Floats], step_hz: float, low_hz: float, high_hz: float) -> list[ShaftComb]:
+    """The best few combs with a fundamental in this range, from spectra that are scaled so that noise stays below 1."""
+    bins = int(HARMONICS[-1] * high_hz / step_hz) + 3
+    credit = np.zeros(bins)
+    for prominence in prominences:
+        shown = np.clip(prominence[:bins], 1, None)
+        credit[: len(shown)] += np.minimum(np.log(shown), FULL_CREDIT)
+    credit[at_mains(bins, step_hz)] = 0
+    credit = np.maximum(credit[:-1], credit[1:])
+
+    speeds = np.arange(low_hz, high_hz, step_hz / HARMONICS[-1])
+    lines = credit[(speeds[:, None] * HARMONICS / step_hz).astype(int)]
+    lines = (lines - lines.mean(axis=0)) * WEIGHTS  # in a crowded spectrum, any comb meets lines
+    own = (lines @ _PRIMITIVE.T).min(axis=1)
+    scores = np.where(own >= LEAST_SCORE / 2, lines.sum(axis=1), 0)
+    combs: list[ShaftComb] = []
+    while len(combs) < 3 and scores.max() >= LEAST_SCORE:
+        best = int(np.argmax(scores))
+        hz = _centred(speeds[best], prominences, step_hz)
+        combs.append(ShaftComb(hz, float(scores[best]), _is_sharp(hz / step_hz, prominences)))
+        scores[np.abs(speeds - speeds[best]) < max(0.004 * speeds[best], step_hz)] = 0
+    return combs
+
+
+def _centred(shaft_hz: float, prominences: list[Floats], step_hz: float) -> float:
+    """The speed that best fits the centres of a comb's lines."""
+    moment = weight = 0.0
+    for prominence in prominences:
+        bins = (HARMONICS * shaft_hz / step_hz).astype(int)[:, None] + np.arange(-1, 3)
+        inside = bins[:, -1] < len(prominence)
+        heights = prominence[bins[inside]] + 1e-30
+        centres = (heights * bins[inside]).sum(axis=1) / heights.sum(axis=1) * step_hz
+        trust = np.log(np.clip(heights.max(axis=1), 1, 100)) * HARMONICS[inside]
+        moment += trust @ centres
+        weight += trust @ HARMONICS[inside]
+    return float(moment / weight) if weight else shaft_hz
+
+
+def _is_sharp(shaft_bin: float, prominences: list[Floats]) -> bool:
+    """Whether most of the comb's tall lines, high enough up to show a width, fall away steeply on both sides."""
+    sharp = []
+    for prominence in prominences:
+        for centre in np.round(HARMONICS * shaft_bin).astype(int).tolist():
+            core, flank = 1 + centre // 1000, 3 + centre // 200
+            if 200 < centre < len(prominence) - flank and (top := prominence[centre - 1 : centre + 2].max()) > 5:
+                below = prominence[centre - flank : centre - core].mean()
+                above = prominence[centre + core + 1 : centre + flank + 1].mean()
+                sharp.append(top > 15 * max(below, above))
+    return sum(sharp) >= max(2, len(sharp) / 2)
