@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from spallscope.condition import Condition
+from spallscope.errors import SpallscopeError
 from spallscope.progress import Progress
-from spallscope.project.project import Finding
+from spallscope.project.project import Finding, Project
 from spallscope.project.records import Item, Task
+
+if TYPE_CHECKING:
+    from spallscope.project.intake import Arrival
 
 
 def diagnose(tasks: Sequence[Task], progress: Progress) -> Iterator[Finding]:
@@ -19,7 +27,6 @@ def diagnose(tasks: Sequence[Task], progress: Progress) -> Iterator[Finding]:
 def train_baseline(items: Sequence[Item], progress: Progress) -> bytes:
     from spallscope.learning.model_file import to_bytes
     from spallscope.learning.training import Example, train
-
     from spallscope.readers.loading import load
 
     examples = [
@@ -27,3 +34,46 @@ def train_baseline(items: Sequence[Item], progress: Progress) -> bytes:
         for item in progress.part(0, 0.4).each(items)
     ]
     return to_bytes(train(examples, progress=progress.part(0.4, 1)))
+
+
+def gather(paths: Sequence[Path], progress: Progress) -> Iterator[Arrival | SpallscopeError]:
+    from spallscope.project import intake
+
+    return intake.gather(paths, progress)
+
+
+def open_project(path: Path, progress: Progress) -> Project:
+    return Project(path)
+
+
+def open_demo(path: Path, progress: Progress) -> Project:
+    """The simulated bench, which is made on first use, and again if its files have gone."""
+    if os.access(path, os.F_OK):
+        project = Project(path)
+        if project.read_only or (project.items and all(item.path.exists() for item in project.items.values())):
+            return project
+        project.close()
+    from spallscope.demo import write_demo
+    from spallscope.project.intake import Arrival
+
+    sheet = write_demo(path.parent / "recordings", progress.part(0, 0.9))
+    project = Project.create(None, simulated=True)
+    project.add([each.item for each in gather([sheet], progress.part(0.9, 1)) if isinstance(each, Arrival)])
+    project.save_as(path)
+    project.close()
+    return Project(path)  # afresh, so that Undo cannot empty it
+
+
+def load_engine(progress: Progress) -> None:
+    """Import what the first verdict needs, while the user is still choosing a file."""
+    import_module("spallscope.project.judging")
+
+
+def write_report(path: Path, tasks: Sequence[Task], title: str, progress: Progress) -> None:
+    """Worst first. Results that no longer hold are made again for it."""
+    from spallscope.project.judging import brought_up_to_date
+    from spallscope_gui.report import pdf
+
+    tasks = brought_up_to_date(tasks, progress.part(0, 0.1))
+    tasks.sort(key=lambda task: -task.item.urgency)
+    pdf.write_report(path, tasks, title=title, progress=progress.part(0.1, 1))

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 from spallscope.errors import SpallscopeError, StorageError
 from spallscope.findings import Evidence, Focus
 from spallscope.project.project import Finding, Project
-from spallscope.project.records import Item, Limit, PointKey
+from spallscope.project.records import Item, Limit, PointKey, Task
 from spallscope.project.tracking import survey
 from spallscope.storage import user_folder
 from spallscope_gui import jobs
@@ -29,6 +29,10 @@ if TYPE_CHECKING:
 
 BATCH = "batch"
 SAVE_EVERY_MS = 100  # a batch's results are saved together, so that a slow disk does not hold the window up
+
+
+def user_settings() -> QSettings:
+    return QSettings(str(user_folder() / "window.ini"), QSettings.Format.IniFormat)
 
 
 class State(QObject):
@@ -46,10 +50,11 @@ class State(QObject):
     said = Signal(str)
     warned = Signal(str)
     storage_failed = Signal(str)
+    written = Signal(object)  # the Path of a finished export
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.settings = QSettings(str(user_folder() / "window.ini"), QSettings.Format.IniFormat, self)
+        self.settings = user_settings()
         self.worker = Worker(self)
         self.worker.unhandled.connect(self.warned)
         self.project = Project(None)
@@ -70,6 +75,13 @@ class State(QObject):
     @property
     def selected(self) -> list[Item]:
         return [self.project.items[item_id] for item_id in self._selected]
+
+    def tasks(self, ids: Iterable[int]) -> list[Task]:
+        """For a job: those of these items that are still there, with all that has been typed or found."""
+        self.selection_leaving.emit()
+        self._save_findings()
+        items = self.project.items
+        return [self.project.task(items[item_id]) for item_id in ids if item_id in items]
 
     def use_project(self, project: Project) -> None:
         self._release_project()
@@ -130,6 +142,23 @@ class State(QObject):
         finally:
             self._announce()
         return True
+
+    def add(self, items: Sequence[Item], *, same_step: bool = False) -> list[Item]:
+        """The items as the project now holds them; none if they could not be saved."""
+        added: list[Item] = []
+        self.change(lambda: added.extend(self.project.add(items, same_step=same_step)))
+        return added
+
+    def remove(self, items: Iterable[Item]) -> bool:
+        return self.change(lambda: self.project.remove(item.id for item in items))
+
+    def accept_content(self, items: Iterable[Item]) -> None:
+        """Take changed files for what they now are."""
+        self.edit_each(
+            items,
+            "Accept changed file",
+            lambda item: replace(item, sha256=item.on_disk.sha256) if item.on_disk else item,
+        )
 
     def edit(self, items: Iterable[Item], text: str, **changes: Any) -> bool:
         return self.edit_each(items, text, lambda item: replace(item, **changes))

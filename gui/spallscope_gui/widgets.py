@@ -7,7 +7,17 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from spallscope.errors import InputError
 
@@ -21,6 +31,11 @@ def plain_tooltip(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def is_typing() -> bool:
+    """Whether the user is in a field or a dialog, where a change of selection would come as a surprise."""
+    return bool(QApplication.activeModalWidget()) or isinstance(QApplication.focusWidget(), QLineEdit | QPlainTextEdit)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

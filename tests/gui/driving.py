@@ -30,6 +30,4 @@ def write_simulated(path, condition, number=0, duration_s=2.0):
 def add_simulated(state, folder, condition, number=0, duration_s=2.0, **fields):
     path = folder / f"{condition}_{number}.npy"
     item = Item(0, path, setup=write_simulated(path, condition, number, duration_s))
-    added = []
-    state.change(lambda: added.extend(state.project.add([fingerprinted(replace(item, **fields))])))
-    return added[0]
+    return state.add([fingerprinted(replace(item, **fields))])[0]

@@ -10,9 +10,8 @@ from spallscope.progress import SILENT, Progress
 from spallscope.project.intake import fingerprinted
 from spallscope.project.judging import diagnose_tasks
 from spallscope.project.project import Project
-from spallscope.project.records import Item, Result, Task
+from spallscope.project.records import Item, Result
 from spallscope.project.store import SUFFIX, is_project
-from spallscope.project.tracking import survey
 
 
 def diagnose_project(
@@ -38,15 +37,6 @@ def diagnose_project(
             project.record([finding])
             results[finding.item_id] = finding.result
         return [(project.items[item.id], results[item.id]) for item in chosen]
-
-
-def up_to_date_tasks(project: Project, progress: Progress = SILENT) -> list[Task]:
-    """Every item, diagnosed again where its result no longer holds."""
-    project.record(survey(list(project.items.values()), progress.muted()))
-    tasks = [project.task(item) for item in project.items.values()]
-    for finding in diagnose_tasks([task for task in tasks if task.due], progress):
-        project.record([finding])
-    return [project.task(item) for item in project.items.values()]
 
 
 def _use_model(project: Project, model_file: Path) -> None:

@@ -76,6 +76,15 @@ def diagnose_tasks(tasks: Sequence[Task], progress: Progress = SILENT) -> Iterat
         done += len(group)
 
 
+def brought_up_to_date(tasks: Sequence[Task], progress: Progress = SILENT) -> list[Task]:
+    """The same tasks, each with a result that holds wherever its file can still be read."""
+    checked = {task.item.id: _with_file_checked(task, progress) for task in progress.muted().each(tasks)}
+    for finding in diagnose_tasks([task for task in checked.values() if task.due], progress):
+        task = checked[finding.item_id]
+        checked[finding.item_id] = replace(task, item=finding.applied_to(task.item))
+    return list(checked.values())
+
+
 def model_for(task: Task) -> Model | None:
     """The project's trained model, with the measuring point's own baseline in place of the model's."""
     model = task.model.model if task.model else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
@@ -27,6 +27,10 @@ class Finding:
     item_id: int
     on_disk: Fingerprint | None
     result: Result | None = None
+
+    def applied_to(self, item: Item) -> Item:
+        sha256 = item.sha256 or (self.on_disk.sha256 if self.on_disk else None)
+        return replace(item, sha256=sha256, on_disk=self.on_disk, result=self.result or item.result)
 
 
 @dataclass(frozen=True)
@@ -52,15 +56,25 @@ class Project:
         self._redo: list[_Step] = []
 
     @classmethod
-    def create(cls, path: Path, contents: Contents | None = None) -> Self:
-        """Start a project, in place of any that is there and not in use."""
-        if path.exists():
-            store = Store(path)
-            store.close()
-            if store.read_only:
-                raise StorageError(store.read_only)
-        write_new(path.resolve(), contents or Contents(Header()))
-        return cls(path)
+    def create(cls, path: Path | None, *, simulated: bool = False) -> Self:
+        project = cls(None)
+        project._contents.header = Header(simulated)
+        if path:
+            project.save_as(path)
+        return project
+
+    def save_as(self, path: Path) -> None:
+        """Carry on in a new file. It replaces only a project, and only one that is not in use."""
+        path = path.resolve()
+        if os.path.lexists(path):
+            with closing(Store(path)) as store:
+                if store.read_only:
+                    raise StorageError(store.read_only)
+        write_new(path, self._contents)
+        store = Store(path)
+        self.close()
+        self.path, self._store = path, store
+        self._unsaved.clear()
 
     def close(self) -> None:
         if self._store:
@@ -71,11 +85,6 @@ class Project:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.close()
-
-    def snapshot(self) -> Contents:
-        """All of it as it is now, for `create` to save under another name."""
-        now = self._contents
-        return Contents(now.header, dict(now.items), dict(now.points), dict(now.models))
 
     @property
     def name(self) -> str:
@@ -198,12 +207,10 @@ class Project:
         """Keep results. If they cannot be saved they still show, and are saved with the next change that can be."""
         items = self._contents.items
         for finding in findings:
-            if item := items.get(finding.item_id):
-                sha256 = item.sha256 or (finding.on_disk.sha256 if finding.on_disk else None)
-                found = replace(item, sha256=sha256, on_disk=finding.on_disk, result=finding.result or item.result)
-                if found != item:
-                    items[item.id] = found
-                    self._unsaved.add(item.id)
+            item = items.get(finding.item_id)
+            if item and (found := finding.applied_to(item)) != item:
+                items[item.id] = found
+                self._unsaved.add(item.id)
         if self._unsaved and not self.read_only:
             self._save(Contents(self._contents.header))
 

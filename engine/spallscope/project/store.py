@@ -77,7 +77,7 @@ class Store:
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
         self.read_only = f"{path.name} was opened for reading only." if read_only else None
-        if not path.is_file():
+        if not os.access(path, os.F_OK):
             raise StorageError(f"There is no project at {path}.")
         with _explained(path):
             self._connection = sqlite3.connect(path, LOCK_WAIT_S, isolation_level=None, check_same_thread=False)

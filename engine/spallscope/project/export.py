@@ -1,0 +1,70 @@
+"""A project's results as a table that spreadsheets open."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from datetime import datetime
+from pathlib import Path
+
+from spallscope.findings import Method, Severity
+from spallscope.progress import SILENT, Progress
+from spallscope.project.records import Task
+from spallscope.storage import replacing
+
+COLUMNS = (
+    *("file", "channel", "machine", "point", "serial", "side", "operator", "recorded_at"),
+    *("verdict", "spallscope_verdict", "also", "reason", "action", "error", "stale"),
+    *(level.name for level in fields(Severity)),
+    *("entropy_distance", "entropy_limit", "rms_ratio", "rpm_used"),
+    *(f"opinion_{method}" for method in Method),
+    *("overruled_by", "overrule_note", "notes", "label", "bearing_id"),
+    *("fs_hz", "rpm", "bearing_name", "bpfo", "bpfi", "bsf", "ftf", "outer_ring_turns"),
+    *("unit", "sensitivity_mv_per_g", "machine_class", "simulated", "sha256", "version", "diagnosed_at"),
+)
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_results_csv(path: Path, tasks: Sequence[Task], progress: Progress = SILENT) -> None:
+    # Excel needs the byte-order mark to read anything beyond its own code page.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        for task in progress.each(tasks):
+            row = _row(task)
+            writer.writerow(_cell(row.get(column)) for column in COLUMNS)
+
+
+def _row(task: Task) -> dict[str, object]:
+    item, result, diagnosis = task.item, task.item.result, task.item.diagnosis
+    row = vars(item) | vars(item.identity) | vars(item.setup)
+    row |= {"file": str(item.path), "recorded_at": item.recorded_at, "verdict": item.verdict, "stale": task.stale}
+    if bearing := item.setup.bearing:
+        row |= asdict(bearing.orders) | {"bearing_name": bearing.name}
+    if item.overrule:
+        row |= {"overruled_by": item.overrule.by, "overrule_note": item.overrule.note}
+    if result:
+        row |= {"channel": item.channel or result.channel, "error": result.error, "diagnosed_at": result.diagnosed_at}
+        row |= {"sha256": result.basis.sha256, "version": result.basis.version}
+    if diagnosis:
+        grade = diagnosis.severity.grade
+        row |= vars(diagnosis.severity) | {"grade": None if grade is None else grade.name.lower()}
+        row |= {"spallscope_verdict": diagnosis.verdict, "also": " ".join(diagnosis.also), "rpm_used": diagnosis.rpm}
+        row |= {"reason": diagnosis.reason, "action": diagnosis.action}
+        row |= {f"opinion_{opinion.method}": opinion.condition for opinion in diagnosis.opinions}
+        row |= vars(diagnosis.baseline) if diagnosis.baseline else {}
+    return row
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.7g}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
+    text = str(value)
+    return f"'{text}" if isinstance(value, str) and text.lstrip().startswith(FORMULA_STARTS) else text

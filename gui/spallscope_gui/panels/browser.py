@@ -1,0 +1,176 @@
+"""The dataset browser: every recording with its verdict, worst first."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import groupby
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTableView, QVBoxLayout
+
+from spallscope.condition import Condition
+from spallscope_gui import theme
+from spallscope_gui.panels.browser_model import COLUMNS, NAME, VERDICT, BrowserModel
+from spallscope_gui.panels.browser_rows import DOT_ROOM, PADDING, RowPainter
+from spallscope_gui.panels.panel import Panel
+from spallscope_gui.state import State
+from spallscope_gui.widgets import Label, counted
+
+
+class Browser(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.model = BrowserModel(state)
+        self._mirroring = False  # while the table is being made to match the state
+        self.filter = QLineEdit(
+            placeholderText="Filter by name, verdict, point…", clearButtonEnabled=True, accessibleName="Filter"
+        )
+        self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.summary = Label(role="muted", wrap=True)
+        self.summary.setContentsMargins(9, 4, 9, 6)
+        table = self.table = QTableView(
+            accessibleName="Recordings", showGrid=False, wordWrap=False, tabKeyNavigation=False
+        )
+        self._rows = RowPainter(self.model, table)
+        table.setModel(self.model)
+        table.setItemDelegate(self._rows)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        table.verticalHeader().hide()
+        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = table.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(VERDICT, Qt.SortOrder.AscendingOrder)
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        header.setToolTip("Click to sort. Right-click for more ways to sort.")
+
+        top = QVBoxLayout()
+        top.setContentsMargins(7, 7, 7, 2)
+        top.addWidget(self.filter)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(top)
+        layout.addWidget(table, 1)
+        layout.addWidget(self.summary)
+
+        header.sortIndicatorChanged.connect(self._sort)
+        header.customContextMenuRequested.connect(self._offer_sorting)
+        self.filter.textChanged.connect(self._filter)
+        self.filter.returnPressed.connect(table.setFocus)
+        table.selectionModel().selectionChanged.connect(self._user_selected)
+        state.selection_changed.connect(self._follow_selection)
+        state.project_changed.connect(self.filter.clear)
+        self.follow(state.items_changed, theme.changed)
+        self.show_all_columns(False)
+
+    def show_all_columns(self, full: bool) -> None:
+        table, metrics = self.table, self.fontMetrics()
+        header = table.horizontalHeader()
+        self._rows.two_lines = not full
+        table.verticalHeader().setDefaultSectionSize(metrics.height() + 11 if full else 2 * metrics.height() + 10)
+        header.setSectionResizeMode(
+            NAME, QHeaderView.ResizeMode.Interactive if full else QHeaderView.ResizeMode.Stretch
+        )
+        for number, column in enumerate(COLUMNS):
+            table.setColumnHidden(number, not full and number > VERDICT)
+            if full:
+                table.setColumnWidth(
+                    number, column.width_chars * metrics.horizontalAdvance("n") * 9 // 10 + 2 * PADDING
+                )
+        if not full:
+            table.setColumnWidth(VERDICT, metrics.horizontalAdvance("Rolling element") + DOT_ROOM + 2 * PADDING)
+
+    def refresh(self) -> None:
+        self._mirroring = True
+        place = self.table.verticalScrollBar().value()
+        shown_row = self.table.currentIndex().row()
+        in_sight = self.table.viewport().rect().intersects(self.table.visualRect(self.table.currentIndex()))
+        moved = self.model.update()
+        self._mirroring = False
+        if moved:
+            self._mirror_selection()
+            self.table.verticalScrollBar().setValue(place)
+            if in_sight or shown_row < 0:
+                self.table.scrollTo(self.table.currentIndex())
+        self.table.viewport().update()
+        self.summary.setText(self._summary())
+
+    def neighbour(self, step: int = 1) -> int | None:
+        """The id of the nearest row that is not selected, in that direction."""
+        selected = {item.id for item in self.state.selected}
+        items = self.model.items[::step]
+        shown = self.state.view.item
+        start = next((row for row, item in enumerate(items) if shown and item.id == shown.id), 0)
+        return next((item.id for item in items[start:] if item.id not in selected), None)
+
+    def _summary(self) -> str:
+        total, items = len(self.state.project.items), self.model.items
+        verdicts = Counter(item.verdict for item in items)
+        counts = {
+            "undetermined": verdicts.pop(Condition.UNDETERMINED, 0),
+            "healthy": verdicts.pop(Condition.HEALTHY, 0),
+            "without a verdict": verdicts.pop(None, 0),
+        }
+        counts = {"faulty or abnormal" if verdicts[Condition.ABNORMAL] else "faulty": verdicts.total(), **counts}
+        shown = counted(total, "recording") if len(items) == total else f"{len(items):,} of {total:,} shown"
+        parts = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+        return f"{shown}: {parts}" if parts else shown
+
+    def _filter(self, text: str) -> None:
+        self.model.words = text.casefold().split()
+        self.refresh()
+        # An edit must not reach rows that the filter hides.
+        selected = [item.id for item in self.state.selected]
+        visible = [item_id for item_id in selected if item_id in self.model.rows]
+        if len(selected) > 1:
+            self.state.select((visible or selected)[0], visible)
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        self.model.sort_column, self.model.descending = column, order is Qt.SortOrder.DescendingOrder
+        self.refresh()
+        self.table.scrollToTop()
+
+    def _offer_sorting(self, place: QPoint) -> None:
+        header = self.table.horizontalHeader()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for number, column in enumerate(COLUMNS):
+            menu.addAction(
+                f"Sort by {column.title}",
+                lambda number=number: header.setSortIndicator(number, Qt.SortOrder.AscendingOrder),
+            )
+        menu.popup(header.mapToGlobal(place))
+
+    def _user_selected(self) -> None:
+        if self._mirroring:
+            return
+        spans = self.table.selectionModel().selection()
+        ids = [item.id for span in spans for item in self.model.items[span.top() : span.bottom() + 1]]  # type: ignore[attr-defined]
+        shown = self.state.view.item
+        self._mirroring = True
+        self.state.select(shown.id if shown and shown.id in ids else next(iter(ids), None), ids)
+        self._mirroring = False
+
+    def _follow_selection(self) -> None:
+        if self._mirroring:
+            return
+        self.refresh()
+        self._mirror_selection()
+        self.table.scrollTo(self.table.currentIndex())
+
+    def _mirror_selection(self) -> None:
+        model = self.model
+        rows = [model.rows[item.id] for item in self.state.selected if item.id in model.rows]
+        selection = QItemSelection()
+        for _, run in groupby(enumerate(sorted(rows)), key=lambda pair: pair[1] - pair[0]):
+            span = [row for _, row in run]
+            selection.select(model.index(span[0], 0), model.index(span[-1], len(COLUMNS) - 1))
+        self._mirroring = True
+        selector = self.table.selectionModel()
+        self.table.setAutoScroll(False)
+        selector.setCurrentIndex(model.index(rows[0] if rows else -1, NAME), QItemSelectionModel.SelectionFlag.NoUpdate)
+        selector.select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.table.setAutoScroll(True)
+        self._mirroring = False

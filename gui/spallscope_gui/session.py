@@ -1,0 +1,153 @@
+"""Which project is open: the last one, the simulated bench, or an untitled one that is kept without being asked."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from spallscope.condition import FAULTS
+from spallscope.errors import StorageError
+from spallscope.progress import Progress
+from spallscope.project.project import Project
+from spallscope.project.store import SUFFIX
+from spallscope.storage import user_folder
+from spallscope_gui import jobs
+from spallscope_gui.state import State
+
+OPEN = "open"
+RECENT_COUNT = 12
+
+
+class Session(QObject):
+    renamed = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._untitled_folder = user_folder().resolve() / "projects"
+        self._demo_path = user_folder().resolve() / "demo" / f"Simulated bench{SUFFIX}"
+
+    @property
+    def recent(self) -> list[Path]:
+        """The latest first."""
+        return [Path(line) for line in str(self._state.settings.value("projects/recent") or "").splitlines()]
+
+    @property
+    def untitled_projects(self) -> list[Path]:
+        return sorted(self._untitled_folder.glob(f"Untitled*{SUFFIX}"), reverse=True)
+
+    @property
+    def is_untitled(self) -> bool:
+        path = self._state.project.path
+        return path is None or path.parent == self._untitled_folder
+
+    def resume(self) -> None:
+        """Carry on where the user stopped. The first launch shows the simulated bench."""
+        last = next(iter(self.recent), self._demo_path)
+        if last == self._demo_path:
+            self.open_demo()
+        else:
+            self.open(last)
+
+    def open(self, path: Path, then: Callable[[], object] | None = None) -> None:
+        project = self._state.project
+        if path.resolve() != project.path or project.read_only:
+            self._open(partial(jobs.open_project, path), f"Opening {path.stem}", then)
+        elif then:
+            then()
+
+    def open_demo(self) -> None:
+        if self._state.project.path != self._demo_path:
+            self._open(partial(jobs.open_demo, self._demo_path), "Simulating a bench", None)
+
+    def start_new(self) -> None:
+        """If even the user's own folder cannot be written, the project lives in memory, and the window says so."""
+        self._use(Project(None))
+        stem = f"Untitled {datetime.now():%Y-%m-%d %H.%M}"
+        names = (f"{stem}{f' ({number})' if number > 1 else ''}{SUFFIX}" for number in itertools.count(1))
+        path = next(path for name in names if not os.path.lexists(path := self._untitled_folder / name))
+        with suppress(OSError):  # saving says what is wrong
+            self._untitled_folder.mkdir(parents=True, exist_ok=True)
+        self.save_as(path)
+
+    def prepare_for_own_files(self) -> None:
+        """The user's recordings never join the simulated ones."""
+        project = self._state.project
+        if project.simulated or (project.path is None and not project.items):
+            self.start_new()
+
+    def save_as(self, path: Path) -> None:
+        project = self._state.project
+        self._state.selection_leaving.emit()
+        left = project.path if self.is_untitled and not project.read_only else None
+        try:
+            project.save_as(path)
+        except StorageError as error:
+            self._state.storage_failed.emit(str(error))
+            return
+        self._discard(left)
+        self._remember(project.path, first=True)
+        self.renamed.emit()
+
+    def close(self) -> None:
+        left = self._empty_untitled()
+        self._remember_selection()
+        self._state.close()
+        self._discard(left)
+
+    def _open(self, work: Callable[[Progress], Project], activity: str, then: Callable[[], object] | None) -> None:
+        def opened(project: Project) -> None:
+            self._use(project)
+            self._remember(project.path, first=True)
+            self._show_something()
+            if project.read_only:
+                self._state.storage_failed.emit(project.read_only)
+            self._state.diagnose(item for item in project.items.values() if item.result is None)
+            if then:
+                then()
+
+        self._state.worker.submit(OPEN, work, opened, activity=activity)
+
+    def _use(self, project: Project) -> None:
+        left = self._empty_untitled()
+        self._remember_selection()
+        self._state.use_project(project)
+        self._discard(left)
+
+    def _show_something(self) -> None:
+        """The recording that was on show last time, else the worst."""
+        state = self._state
+        items = state.project.items
+        path, _, last = str(state.settings.value("projects/selected") or "").rpartition("\n")
+        if path == str(state.project.path) and int(last) in items:
+            state.select(int(last))
+        elif items:
+            state.select(max(items.values(), key=lambda item: (item.urgency, item.label in FAULTS)).id)
+
+    def _remember_selection(self) -> None:
+        if item := self._state.view.item:
+            self._state.settings.setValue("projects/selected", f"{self._state.project.path}\n{item.id}")
+
+    def _empty_untitled(self) -> Path | None:
+        project = self._state.project
+        empty = not project.items and not any(project.model_ids)
+        return project.path if self.is_untitled and empty and not project.read_only else None
+
+    def _discard(self, path: Path | None) -> None:
+        if path is not None:
+            with suppress(OSError):
+                path.unlink()
+                self._remember(path, first=False)
+
+    def _remember(self, path: Path | None, *, first: bool) -> None:
+        """Put it at the head of the recent projects, or take it off the list."""
+        recent = [path] * first + [other for other in self.recent if other != path]
+        self._state.settings.setValue("projects/recent", "\n".join(map(str, recent[:RECENT_COUNT])))
+        self._state.settings.sync()  # so that a crash still comes back to this project
