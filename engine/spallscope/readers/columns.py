@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
 from spallscope.arrays import Floats
 from spallscope.errors import ReadError
 from spallscope.readers.clock import Clock, counts_samples, is_ramp, joined_clock, oscillates, read_clock, unwrapped
-from spallscope.readers.facts import Facts, Rate, facts_from
+from spallscope.readers.facts import NO_FACTS, Facts, Rate, facts_from
 from spallscope.readers.limits import MAX_CHANNELS, require_within
 from spallscope.readers.names import Role, names_vibration, role_of, words_of
 from spallscope.recording import Channel, FileContents
@@ -32,7 +32,7 @@ class Column:
 
     name: str
     values: Floats
-    facts: Facts = Facts()
+    facts: Facts = NO_FACTS
     heading: str = ""  # what the file itself calls it; empty if the name is ours
     scope: tuple[str, ...] = ()  # the groups that hold it, outermost first
     position: int = 0  # among the cells of a row
@@ -57,7 +57,7 @@ def contents_of(columns: Sequence[Column], warnings: Sequence[str] = ()) -> File
         for index, column in enumerate(columns):
             if roles[index] is Role.SIGNAL:
                 clock = _clock_for(index, columns, clocks)
-                facts.append(column.facts.over(shared).over(Facts(recorded_at=clock and clock.started_at)))
+                facts.append(column.facts.over(shared).over(Facts(recorded_at=clock.started_at if clock else None)))
                 channels.append(_channel(column, facts[-1], clock))
             elif roles[index] is Role.TACHOMETER and role_of(column.heading, None) is not Role.TACHOMETER:
                 notes.append(f"{column.name} holds tachometer pulses, so it is not offered as a channel.")
@@ -86,10 +86,10 @@ def _with_clock_joined(columns: list[Column]) -> list[Column]:
     """Hour, minute, second and fraction in four columns become one clock. Year, month and day may precede them."""
     for start in (0, 3):
         seconds = joined_clock([column.values for column in columns[start : start + 4]])
-        if seconds is not None and all(np.ptp(column.values) < 31 for column in columns[:start]):
-            if not any(oscillates(column.values) for column in columns[:start]):
-                clock = replace(columns[start], values=unwrapped(seconds), facts=Facts(unit="s"), role=Role.CLOCK)
-                return [clock, *columns[start + 4 :]]
+        is_date = all(np.ptp(column.values) < 31 and not oscillates(column.values) for column in columns[:start])
+        if seconds is not None and is_date:
+            clock = replace(columns[start], values=unwrapped(seconds), facts=Facts(unit="s"), role=Role.CLOCK)
+            return [clock, *columns[start + 4 :]]
     return columns
 
 
@@ -170,7 +170,7 @@ def _clock_for(index: int, columns: Sequence[Column], clocks: dict[int, Clock]) 
     words = set(words_of(signal.heading).split())
 
     def closeness(other: int) -> tuple[int, bool, int, bool, int]:
-        shared_scope = len(commonprefix([signal.scope, columns[other].scope]))
+        shared_scope = sum(takewhile(bool, map(str.__eq__, signal.scope, columns[other].scope)))
         shared_words = len(words.intersection(words_of(columns[other].heading).split()))
         return shared_scope, clocks[other].rate is not None, shared_words, other < index, -abs(other - index)
 
@@ -180,7 +180,7 @@ def _clock_for(index: int, columns: Sequence[Column], clocks: dict[int, Clock]) 
 
 def _channel(column: Column, facts: Facts, clock: Clock | None) -> Channel:
     warnings = [*column.warnings, *(clock.warnings if clock else ())]
-    rate = _agreed_rate(facts.rate, clock and clock.rate, warnings)
+    rate = _agreed_rate(facts.rate, clock.rate if clock else None, warnings)
     if rate is None and clock and not clock.warnings:
         warnings.append("The clock column has no unit and does not look like seconds, so it gives no rate.")
     samples = column.values

@@ -27,7 +27,7 @@ _INTERVAL = re.compile(
 _SPEED = re.compile(
     r"\b(rpm|(shaft|rotation|rotational|rotating|motor|running) (speed|freq\w*|rate)|speed|drehzahl)\b|转速"
 )
-_NOT_THE_SPEED = re.compile(r"\b(max|min|maximum|minimum|rated|limit|range|sound|wind|tolerance)\b")
+_NOT_THE_SPEED = re.compile(r"\b(max|(?<![r1u] )min|maximum|minimum|rated|limit|range|sound|wind|tolerance)\b")
 _UNIT = re.compile(r"(y |engineering |physical |ni )?units?( (string|label|description|name))?|eu|einheit|单位")
 _MOMENT = re.compile(
     r"((wf|start|starting|record|recording|acquisition|measurement|trigger|test) )*"
@@ -61,6 +61,9 @@ class Facts:
         )
 
 
+NO_FACTS = Facts()
+
+
 def facts_from(pairs: Iterable[Pair], about: str = "") -> Facts:
     """Among rival keys such as `fs_vib` and `fs_current`, the one that shares words with `about` counts."""
     rates: list[tuple[str, Rate]] = []
@@ -79,16 +82,15 @@ def facts_from(pairs: Iterable[Pair], about: str = "") -> Facts:
             origin = f'"{key.strip()}" in the file'
             if _RATE.search(words) and measure in (None, *_HERTZ):
                 rates.append((_RATE.sub("", words), Rate(number * _HERTZ[measure or "Hz"], origin)))
-            elif (_INTERVAL.search(words) and measure in SECONDS) or (_INTERVAL.search(words) and number < 1):
-                if measure in (None, *SECONDS):
+            elif _INTERVAL.search(words):
+                if measure in SECONDS or (measure is None and number < 1):
                     hz = 1 / (number * SECONDS[measure or "s"])
                     intervals.append((_INTERVAL.sub("", words), Rate(hz, f"{origin} ({1 / hz:g} s)", exact=False)))
             elif re.fullmatch(r"rate( k?hz)?", words) and measure in (None, *_HERTZ):
                 if (hz := number * _HERTZ[measure or "Hz"]) >= LOWEST_UNNAMED_RATE_HZ:
                     guesses.append(("", Rate(hz, origin)))
-            elif _SPEED.search(words) and measure in ("rpm", "Hz"):
-                if not _NOT_THE_SPEED.search(words.replace("r min", "").replace("1 min", "")):
-                    speeds.append((_SPEED.sub("", words), number * (60 if measure == "Hz" else 1)))
+            elif _SPEED.search(words) and measure in ("rpm", "Hz") and not _NOT_THE_SPEED.search(words):
+                speeds.append((_SPEED.sub("", words), number * (60 if measure == "Hz" else 1)))
     rates = [(words, rate) for words, rate in rates or intervals or guesses if math.isfinite(rate.hz)]
     rate = _meant([(words, rate.hz) for words, rate in rates], about)
     speed = _meant(speeds, about)

@@ -42,7 +42,8 @@ def find_recordings(folder: Path, progress: Progress = SILENT) -> list[Path]:
 def suggest_label(path: Path, root: Path) -> Condition | None:
     """The condition named by the nearest folder, up to `root` itself, or else by the file. For the user to confirm."""
     folders = [parent.name for parent in path.parents if parent.is_relative_to(root)]
-    return next(filter(None, map(parse_label, [*folders, path.stem])), None)
+    stem = path.stem if len(path.stem) > 1 else ""  # files named A, B, C are only lettered
+    return next(filter(None, map(parse_label, [*folders, stem])), None)
 
 
 def _natural_order(path: Path) -> list[list[tuple[str, int]]]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeAlias
 
 from spallscope.errors import ReadError
@@ -96,7 +97,7 @@ def _comma_or_decimal(lines: Sequence[str], separator: str, comma_shape: Shape) 
     titles = [line for line in lines if Kind.NUMBER not in _shape(line, ",")]
     if has_decimals or (titles and "," not in titles[-1] and len(titles) == 1):
         return "\t"
-    counts_up = all(int(float(b)) > int(float(a)) for a, b in zip(whole, whole[1:], strict=False))
+    counts_up = all((len(b), b) > (len(a), a) for a, b in pairwise(whole))
     if titles or counts_up or (len(rows) > 50 and max(map(len, fractions)) > 1):
         return ","
     raise ReadError(f'"{",".join(rows[0])}" could be one number or two: add a header row that names each column')
@@ -145,11 +146,8 @@ def _first_row(lines: Sequence[str], filled: Sequence[int], separator: str, kind
 
 
 def _starts_like(shape: Shape, kinds: Shape) -> bool:
-    return (
-        (Kind.NUMBER in shape
-        and shape[0] in (kinds[0], Kind.EMPTY)
-        and kinds[0] is not Kind.TEXT)
-        or (shape[:1] == (Kind.TIME,))
+    return (Kind.NUMBER in shape and shape[0] in (kinds[0], Kind.EMPTY) and kinds[0] is not Kind.TEXT) or (
+        shape[:1] == (Kind.TIME,)
     )
 
 

@@ -53,6 +53,8 @@ class Outline:
         return (*(() if chosen else (Missing.CHANNEL,)), *(() if has_rate else (Missing.RATE,)))
 
     def kind(self, path: Path) -> tuple[str, ...]:
-        """Equal for similar files: the same suffix, and the same channel names but for their numbers."""
+        """Equal for similar files: the same suffix, rates, units and channel names, but for the names' numbers."""
         suffix = path.suffix.lower() if re.fullmatch(r"\.[A-Za-z]\w*", path.suffix) else ""
-        return (suffix, *(f"{re.sub(r'[0-9]+', '#', each.name)} {each.unit}" for each in self.channels))
+        names = ["" if each.name == path.stem else re.sub(r"\d+", "#", each.name) for each in self.channels]
+        rates = [f"{each.fs_hz or 0:.3g}" for each in self.channels]
+        return (suffix, *names, *rates, *(each.unit or "" for each in self.channels))

@@ -1,5 +1,6 @@
 """Reads a table of samples from text: shared by the text, LVM and workbook formats."""
 
+import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -45,7 +46,7 @@ def _pieces(path: Path, progress: Progress) -> Iterator[str]:
     size = path.stat().st_size
     # CR CR LF is one line break, where Python's universal newlines see two.
     newline = "\n" if b"\r\r\n" in head else None
-    with path.open(encoding=encoding_of(head), errors="replace", newline=newline) as file:
+    with path.open("rb") as raw, io.TextIOWrapper(raw, encoding_of(head), "replace", newline) as file:
         text = file.read(PIECE_LENGTH).lstrip("\ufeff")
         while text:
             rest = file.readline(MAX_LINE_LENGTH + 1)
@@ -53,7 +54,7 @@ def _pieces(path: Path, progress: Progress) -> Iterator[str]:
             piece, text = text + rest, file.read(PIECE_LENGTH)
             piece = piece.replace("\r", "") if newline else piece
             yield piece.removesuffix("\n") if text else piece.rstrip("\0\x1a")
-            progress.report(0.95 * min(1, file.buffer.tell() / size))
+            progress.report(0.95 * min(1, raw.tell() / size))
 
 
 def read_table(

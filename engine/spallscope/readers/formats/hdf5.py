@@ -90,7 +90,7 @@ class _Walker:
             return None
         if h5py.check_ref_dtype(dataset.dtype) is h5py.Reference:
             require_within(dataset.size, MAX_VARIABLES, "variables")
-            references = np.ravel(dataset[()]) if dataset.file.userblock_size else []
+            references = list(np.ravel(dataset[()])) if dataset.file.userblock_size else []
             return [self._item(dataset.file[each], depth + 1) if each else None for each in references]
         if dataset.dtype.kind in "SO":
             return dataset[()] if dataset.size <= MAX_CHANNELS else None

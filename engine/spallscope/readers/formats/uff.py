@@ -71,7 +71,7 @@ def _text_pieces(file: IO[bytes], report: Callable[[], None]) -> Iterator[bytes]
     """The lines up to the end of this data set, many at a time."""
     while True:
         report()
-        lines = []
+        lines: list[bytes] = []
         for line in islice(file, PIECE_LINES):
             if _is_delimiter(line):
                 yield b"".join(lines)

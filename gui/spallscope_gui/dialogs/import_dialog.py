@@ -1,0 +1,302 @@
+"""Asks what files on their way in do not say. An answer reaches all similar files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLayout, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from spallscope.condition import Condition
+from spallscope.errors import InputError, ReadError
+from spallscope.progress import Progress
+from spallscope.readers.answers import Answers
+from spallscope.readers.files import read_file
+from spallscope.readers.loading import recording_from
+from spallscope.readers.outline import Outline
+from spallscope.readers.presets import Preset
+from spallscope.recording import Entry, Recording
+from spallscope_gui import theme
+from spallscope_gui.dialogs.dialog import Dialog
+from spallscope_gui.dialogs.import_labels import LabelOffers
+from spallscope_gui.dialogs.import_presets import PresetBar
+from spallscope_gui.dialogs.import_preview import Preview, PreviewPane, read_preview
+from spallscope_gui.panels.fields import Choice
+from spallscope_gui.panels.setup_form import SetupForm
+from spallscope_gui.widgets import Card, ElidedLabel, InlineError, Label, counted, plain_tooltip
+from spallscope_gui.worker import Worker
+
+OUTLINE_JOB, PREVIEW_JOB = "import outlines", "import preview"
+SIDE_WIDTH_CHARS = 52
+
+
+class Reach(Enum):
+    SIMILAR = auto()
+    ONE = auto()
+    ALL = auto()
+
+
+class ImportDialog(Dialog):
+    """Takes an entry for each channel. Once it is accepted, read `entries()` and `left_out()`."""
+
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        worker: Worker,
+        parent: QWidget | None = None,
+        suggested_labels: Mapping[Path, Condition] | None = None,
+        outlines: Mapping[Path, Outline] | None = None,
+    ) -> None:
+        """Files without an outline are read in the background, to find which are alike."""
+        super().__init__(parent, "Import recordings", "Import")
+        self._worker = worker
+        self._answers = Answers(entries, suggested_labels or {})
+        self._answers.outlines.update(outlines or {})
+        self._path = self._answers.paths[0]
+        self._similar = [self._path]
+        self._groups: dict[QTreeWidgetItem, list[Path]] = {}
+
+        self.files = QTreeWidget()
+        self.labels = LabelOffers(self._answers.label_offers) if self._answers.label_offers else None
+        self.title = ElidedLabel("", "heading")
+        self.pane = PreviewPane()
+        self.notice = InlineError("notice")
+        self.reach = Choice()
+        self.form = SetupForm()
+        self.presets = PresetBar(self._as_preset)
+        self.status = ElidedLabel("", "muted")
+        self._lay_out()
+
+        self.files.currentItemChanged.connect(self._item_chosen)
+        self.pane.ticked.connect(self._channel_ticked)
+        self.pane.channel_shown.connect(self._show_setup)
+        self.reach.chosen.connect(lambda _: self._show_setup())
+        self.form.edited.connect(self._setup_edited)
+        self.presets.chosen.connect(self._preset_chosen)
+
+        if unread := [path for path in self._answers.paths if path not in self._answers.outlines]:
+            self._set_ready(False)
+            self.pane.say(f"Reading {counted(len(unread), 'file')}…")
+            worker.submit(
+                OUTLINE_JOB,
+                lambda progress: _read_outlines(unread, progress),
+                self._list_files,
+                cancelled=self.reject,
+                activity="Reading files",
+                owner=self,
+            )
+        else:
+            self._list_files({})
+
+    def entries(self) -> list[Entry]:
+        """The entries that were given, in their order, with the user's answers and confirmed labels."""
+        return self._answers.entries()
+
+    def left_out(self) -> set[int]:
+        """The indices of the entries whose channel the user does not want."""
+        return set(self._answers.left_out)
+
+    def accept(self) -> None:
+        fields = (self.form.rate, self.form.speed, self.form.wheel, self.form.sensitivity)
+        for field in fields:
+            field.commit()
+            if self.form.error.text():  # what was typed would be lost
+                return
+        super().accept()
+
+    def done(self, result: int) -> None:
+        super().done(result)
+        for key in (OUTLINE_JOB, PREVIEW_JOB):
+            self._worker.cancel(key)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In the form, Enter only commits a field: there may be more to type."""
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (is_enter and self.form.isAncestorOf(self.focusWidget())):
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        self.files.setAccessibleName("Files")
+        self.files.setColumnCount(2)
+        self.files.setHeaderHidden(True)
+        self.files.setUniformRowHeights(True)
+        self.files.setIndentation(14)
+        self.files.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.files.header().setStretchLastSection(False)
+        self.files.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.files.setColumnWidth(1, self.fontMetrics().horizontalAdvance("Needs rate") + 16)
+        self.reach.setAccessibleName("Files that these answers apply to")
+        files_card, preview_card, self._setup_card = Card(), Card(), Card()
+        files_card.body.addWidget(Label("Files", "heading"))
+        files_card.body.addWidget(self.files, 1)
+        if self.labels:
+            files_card.body.addWidget(self.labels)
+        preview_card.body.addWidget(self.title)
+        preview_card.body.addWidget(self.pane, 1)
+        preview_card.body.addWidget(self.notice)
+        for widget in (Label("Set-up", "heading"), self.reach, self.form):
+            self._setup_card.body.addWidget(widget)
+        self._setup_card.body.addStretch(1)
+        self._setup_card.body.addWidget(self.presets)
+        side_width = SIDE_WIDTH_CHARS * self.fontMetrics().averageCharWidth()
+        files_card.setFixedWidth(side_width)
+        self._setup_card.setFixedWidth(side_width)
+        preview_card.setMinimumWidth(round(1.1 * side_width))
+        is_single = len(self._answers.paths) == 1
+        columns = QHBoxLayout()
+        for card in (files_card, preview_card, self._setup_card):
+            columns.addWidget(card)
+        self.body.addLayout(columns, 1)
+        files_card.setVisible(not is_single or self.labels is not None)
+        self.reach.setVisible(not is_single)
+        outer = self.layout()
+        assert isinstance(outer, QVBoxLayout)
+        outer.setSizeConstraint(QLayout.SizeConstraint.SetDefaultConstraint)
+        outer.removeWidget(self.buttons)
+        footer = QHBoxLayout()
+        footer.addWidget(self.status, 1)
+        footer.addWidget(self.buttons)
+        outer.addLayout(footer)
+        width = round(side_width * (2.75 if files_card.isHidden() else 3.75))
+        self.resize(QSize(width, 40 * self.fontMetrics().height()).boundedTo(self.screen().availableSize() * 0.92))
+
+    def _set_ready(self, ready: bool) -> None:
+        self._setup_card.setEnabled(ready)
+        self.accept_button.setEnabled(ready)
+
+    def _list_files(self, outlines: Mapping[Path, Outline]) -> None:
+        self._answers.outlines.update(outlines)
+        for paths in self._answers.groups():
+            group = QTreeWidgetItem(self.files, [self._group_words(paths)])
+            self._groups[group] = paths
+            group.setToolTip(0, plain_tooltip(str(paths[0])))
+            for path in paths if len(paths) > 1 else ():
+                QTreeWidgetItem(group, [path.name]).setToolTip(0, plain_tooltip(str(path)))
+        self._set_ready(True)
+        wanting = [group for group, paths in self._groups.items() if any(map(self._answers.lacks_rate, paths))]
+        first = (wanting or list(self._groups))[0]
+        first.setExpanded(len(self._groups) == 1)
+        self.files.setCurrentItem(first)
+        self._show_status()
+        (self.form.rate if wanting else self.accept_button).setFocus()
+
+    def _group_words(self, paths: Sequence[Path]) -> str:
+        kind = self._answers.kind(paths[0])
+        if not kind:
+            return counted(len(paths), "unreadable file")
+        return paths[0].name if len(paths) == 1 else f"{len(paths):,} like {paths[0].name}"
+
+    def _item_chosen(self, item: QTreeWidgetItem | None, previous: QTreeWidgetItem | None) -> None:
+        if item is None:
+            return
+        self.form.finish_typing()
+        group = item.parent() or item
+        paths = self._groups[group]
+        self._path = path = paths[max(0, group.indexOfChild(item))]
+        self._similar = paths
+        reach = self.reach.value
+        options = [(f"For all {len(paths):,} similar files", Reach.SIMILAR)] * (len(paths) > 1)
+        options.append(("For this file only", Reach.ONE if len(paths) > 1 else Reach.SIMILAR))
+        options += [(f"For all {len(self._answers.paths):,} files", Reach.ALL)] * (len(self._groups) > 1)
+        self.reach.offer(options)
+        self.reach.display(reach if reach in self.reach.values else Reach.SIMILAR)
+        self.title.setText(path.name)
+        self.pane.say("Reading…")
+        self._show_setup()
+        self._worker.submit(
+            PREVIEW_JOB,
+            lambda progress: read_preview(path, progress),
+            self._show_preview,
+            failed=lambda error: self.pane.say(str(error)),
+            owner=self,
+        )
+
+    def _reached(self) -> list[Path]:
+        return {Reach.ONE: [self._path], Reach.ALL: self._answers.paths}.get(self.reach.value, self._similar)
+
+    def _show_preview(self, preview: Preview) -> None:
+        rpm, recorded_at = preview.outline.rpm, preview.outline.recorded_at
+        facts = [self._path.name, rpm and f"{rpm:g} rpm", recorded_at and f"{recorded_at:%Y-%m-%d %H:%M}"]
+        self.title.setText("  ·  ".join(map(str, filter(None, facts))))
+        self.pane.show_file(preview, self._answers.channels(self._path))
+        self._show_setup()
+
+    def _show_setup(self) -> None:
+        paths = self._reached()
+        recording, warnings = self._as_it_would_load()
+        setups = [entry.setup for entry in self._answers.entries_of(paths)]
+        self.form.show_setups(setups, recording, rate_missing=any(map(self._answers.lacks_rate, paths)))
+        self.notice.say(" ".join(warnings[:3]))
+
+    def _as_it_would_load(self) -> tuple[Recording | None, tuple[str, ...]]:
+        """The shown channel under the answers so far, and its warnings. Draws it too."""
+        if self.pane.preview is None:
+            return None, ()
+        head = self.pane.preview.head
+        channel = head.channels[self.pane.position]
+        entry = replace(self._answers.entries_of([self._path])[0], channel=None)
+        self.pane.draw(entry.setup.fs_hz or channel.fs_hz, entry.setup.unit or channel.unit)
+        # Without the sensitivity, the form sees the file's own unit rather than the g that it is turned into.
+        entry = replace(entry, setup=replace(entry.setup, sensitivity_mv_per_g=None))
+        with suppress(InputError):
+            recording = recording_from(replace(head, channels=(replace(channel, samples=np.zeros(1)),)), entry)
+            return recording, recording.warnings
+        return None, head.warnings + channel.warnings
+
+    def _show_status(self) -> None:
+        lacking = 0
+        colour = QColor(theme.current().warning)
+        for group, paths in self._groups.items():
+            wants = [self._answers.lacks_rate(path) for path in paths]
+            lacking += sum(wants)
+            for item, wanted in zip([group, *map(group.child, range(len(paths)))], [any(wants), *wants], strict=True):
+                if item is not None:
+                    item.setText(1, "Needs rate" if wanted else "")
+                    item.setForeground(1, colour)
+        kept = len(self._answers.entries_of(self._answers.paths)) - len(self._answers.left_out)
+        self.accept_button.setText(f"Import {counted(kept, 'recording')}")
+        self.accept_button.setEnabled(kept > 0)
+        if not kept:
+            self.status.setText("Tick at least one channel.")
+        elif lacking:
+            self.status.setText(f"No sampling rate yet for {counted(lacking, 'file')}. You can also give it later.")
+        else:
+            self.status.setText("Ready. Speed and bearing can also be given later.")
+
+    def _channel_ticked(self, position: int, keep: bool) -> None:
+        self._answers.keep_channel(self._reached(), self._path, position, keep)
+        self._answered()
+
+    def _setup_edited(self, changes: Mapping[str, Any]) -> None:
+        # Similar files agree in what they say, so only there can the user mean to contradict them all.
+        self._answers.change(self._reached(), changes, override=self.reach.value is not Reach.ALL)
+        self._answered()
+
+    def _preset_chosen(self, preset: Preset) -> None:
+        self.form.finish_typing()
+        self._answers.apply_preset(self._reached(), preset)
+        self.pane.show_ticks(self._answers.channels(self._path))
+        self._answered()
+
+    def _as_preset(self, name: str) -> Preset:
+        self.form.finish_typing()
+        return self._answers.as_preset(name, self._path)
+
+    def _answered(self) -> None:
+        self._show_setup()
+        self._show_status()
+
+
+def _read_outlines(paths: Sequence[Path], progress: Progress) -> dict[Path, Outline]:
+    outlines = {}
+    for path in progress.each(paths):
+        with suppress(ReadError):  # its preview says why
+            outlines[path] = Outline.of(read_file(path, progress.muted()))
+    return outlines
