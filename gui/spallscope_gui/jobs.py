@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,14 +26,11 @@ def diagnose(tasks: Sequence[Task], progress: Progress) -> Iterator[Finding]:
 
 
 def train_baseline(items: Sequence[Item], progress: Progress) -> bytes:
+    from spallscope.learning.examples import load_examples
     from spallscope.learning.model_file import to_bytes
-    from spallscope.learning.training import Example, train
-    from spallscope.readers.loading import load
+    from spallscope.learning.training import train
 
-    examples = [
-        Example(load(item.entry, progress.muted()), Condition.HEALTHY, item.bearing_id)
-        for item in progress.part(0, 0.4).each(items)
-    ]
+    examples = load_examples([replace(item.entry, label=Condition.HEALTHY) for item in items], progress.part(0, 0.4))
     return to_bytes(train(examples, progress=progress.part(0.4, 1)))
 
 
@@ -56,9 +54,10 @@ def open_demo(path: Path, progress: Progress) -> Project:
     from spallscope.demo import write_demo
     from spallscope.project.intake import Arrival
 
-    sheet = write_demo(path.parent / "recordings", progress.part(0, 0.9))
+    sheet = write_demo(path.parent / "recordings", progress.part(0, 0.4))
     project = Project.create(None, simulated=True)
-    project.add([each.item for each in gather([sheet], progress.part(0.9, 1)) if isinstance(each, Arrival)])
+    items = project.add([each.item for each in gather([sheet], progress.muted()) if isinstance(each, Arrival)])
+    project.record(diagnose([project.task(item) for item in items], progress.part(0.4, 1)))
     project.save_as(path)
     project.close()
     return Project(path)  # afresh, so that Undo cannot empty it

@@ -24,7 +24,7 @@ from spallscope_gui.bars import Banner, JobBar
 from spallscope_gui.commands import Commands, reveal
 from spallscope_gui.menus import Menus
 from spallscope_gui.panels.browser import Browser
-from spallscope_gui.panels.details import DetailsPanel, NotesPanel
+from spallscope_gui.panels.details import IdentityPanel, NotesPanel
 from spallscope_gui.panels.registry import CARDS, TABS, LazyPanel
 from spallscope_gui.panels.setup import SetupPanel
 from spallscope_gui.panels.welcome import Welcome
@@ -32,7 +32,7 @@ from spallscope_gui.state import State
 from spallscope_gui.widgets import Card, ElidedLabel, Label, counted
 
 FIRST_SIZE = (1366, 768)
-COLUMN_WIDTHS = (290, 716, 336)
+COLUMN_WIDTHS = (270, 736, 336)
 SIDE_HEIGHTS = (420, 232)
 GAP = 6
 
@@ -49,7 +49,7 @@ class MainWindow(QMainWindow):
         self._lazy = {title: LazyPanel(state, home) for title, home in TABS.items()}
         for title, panel in self._lazy.items():
             self.tabs.addTab(panel, title)
-        self.setup, self.details, self.notes = SetupPanel(state), DetailsPanel(state), NotesPanel(state)
+        self.setup, self.identity, self.notes = SetupPanel(state), IdentityPanel(state), NotesPanel(state)
         self.cards = [LazyPanel(state, home) for home in CARDS]
         self._selection_count = Label(role="badge")
         self._project_name = ElidedLabel(role="muted")
@@ -149,7 +149,7 @@ class MainWindow(QMainWindow):
         for card in self.cards:
             column.addWidget(card)
         self.forms = QTabWidget()
-        for title, form in (("Set-up", self.setup), ("Details", self.details), ("Notes", self.notes)):
+        for title, form in (("Set-up", self.setup), ("Identity", self.identity), ("Label, notes", self.notes)):
             self.forms.addTab(_scrolling(form), title)
         self._selection_count.setToolTip("What you type here applies to all of them.")
         self.forms.setCornerWidget(_inset(self._selection_count))

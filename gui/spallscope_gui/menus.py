@@ -157,7 +157,7 @@ class Menus(QObject):
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             action.setIcon(theme.icon(icon))
             action.setIconVisibleInMenu(False)
-            action.setIconText(words)
+            action.setIconText(f" {words}")
             action.setToolTip(f"{tip} ({keys})" if keys else tip)
             if name == "Diagnose all":
                 bar.addSeparator()

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from spallscope.condition import FAULTS
 from spallscope.errors import StorageError
 from spallscope.progress import Progress
 from spallscope.project.project import Project
@@ -129,7 +128,7 @@ class Session(QObject):
         if path == str(state.project.path) and int(last) in items:
             state.select(int(last))
         elif items:
-            state.select(max(items.values(), key=lambda item: (item.urgency, item.label in FAULTS)).id)
+            state.select(max(items.values(), key=lambda item: item.urgency).id)
 
     def _remember_selection(self) -> None:
         if item := self._state.view.item:

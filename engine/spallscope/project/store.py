@@ -142,7 +142,7 @@ class Store:
 
 
 def _read(connection: sqlite3.Connection, folder: Path) -> tuple[Contents, Path]:
-    last_folder, header = connection.execute("SELECT folder, record FROM project").fetchone()
+    last_folder, header = connection.execute("SELECT folder, record FROM project").fetchone() or ("", "")
     contents = Contents(msgspec.json.decode(header, type=Header))
     said_by_user = msgspec.json.Decoder(_Said)
     # Findings are MessagePack, which unlike JSON keeps an infinite level.

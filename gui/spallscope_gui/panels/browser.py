@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QTableView, QVBoxLayout
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QMenu, QTableView, QToolButton, QVBoxLayout
 
 from spallscope.condition import Condition
 from spallscope_gui import theme
 from spallscope_gui.panels.browser_model import COLUMNS, NAME, VERDICT, BrowserModel
 from spallscope_gui.panels.browser_rows import DOT_ROOM, PADDING, RowPainter
 from spallscope_gui.panels.panel import Panel
-from spallscope_gui.state import State
+from spallscope_gui.state import BATCH, State
 from spallscope_gui.widgets import Label, counted
+
+ROWS_MEASURED = 100
+SORT_ARROW = 10
 
 
 class Browser(Panel):
@@ -22,9 +26,7 @@ class Browser(Panel):
         super().__init__(state)
         self.model = BrowserModel(state)
         self._mirroring = False  # while the table is being made to match the state
-        self.filter = QLineEdit(
-            placeholderText="Filter by name, verdict, point…", clearButtonEnabled=True, accessibleName="Filter"
-        )
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, accessibleName="Filter")
         self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.summary = Label(role="muted", wrap=True)
         self.summary.setContentsMargins(9, 4, 9, 6)
@@ -42,12 +44,15 @@ class Browser(Panel):
         header.setHighlightSections(False)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(VERDICT, Qt.SortOrder.AscendingOrder)
-        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        header.setToolTip("Click to sort. Right-click for more ways to sort.")
+        header.setMinimumSectionSize(40)
+        self.sort_button = QToolButton(icon=theme.icon("sort"), toolTip="Sort", accessibleName="Sort")
+        self.sort_button.clicked.connect(self._offer_sorting)
 
-        top = QVBoxLayout()
-        top.setContentsMargins(7, 7, 7, 2)
+        top = QHBoxLayout()
+        top.setContentsMargins(7, 7, 4, 5)
+        top.setSpacing(3)
         top.addWidget(self.filter)
+        top.addWidget(self.sort_button)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -56,7 +61,6 @@ class Browser(Panel):
         layout.addWidget(self.summary)
 
         header.sortIndicatorChanged.connect(self._sort)
-        header.customContextMenuRequested.connect(self._offer_sorting)
         self.filter.textChanged.connect(self._filter)
         self.filter.returnPressed.connect(table.setFocus)
         table.selectionModel().selectionChanged.connect(self._user_selected)
@@ -66,35 +70,37 @@ class Browser(Panel):
         self.show_all_columns(False)
 
     def show_all_columns(self, full: bool) -> None:
-        table, metrics = self.table, self.fontMetrics()
+        table, line = self.table, self.fontMetrics().height()
         header = table.horizontalHeader()
         self._rows.two_lines = not full
-        table.verticalHeader().setDefaultSectionSize(metrics.height() + 11 if full else 2 * metrics.height() + 10)
+        table.verticalHeader().setDefaultSectionSize(line + 11 if full else 2 * line + 12)
+        header.setVisible(full)
         header.setSectionResizeMode(
             NAME, QHeaderView.ResizeMode.Interactive if full else QHeaderView.ResizeMode.Stretch
         )
-        for number, column in enumerate(COLUMNS):
-            table.setColumnHidden(number, not full and number > VERDICT)
-            if full:
-                table.setColumnWidth(
-                    number, column.width_chars * metrics.horizontalAdvance("n") * 9 // 10 + 2 * PADDING
-                )
-        if not full:
-            table.setColumnWidth(VERDICT, metrics.horizontalAdvance("Rolling element") + DOT_ROOM + 2 * PADDING)
+        for number in range(1, len(COLUMNS)):
+            table.hideColumn(number)
+        if full:
+            self._fit_column(NAME)
+            self._show_filled_columns()
+        table.scrollTo(table.currentIndex())
 
     def refresh(self) -> None:
+        table = self.table
         self._mirroring = True
-        place = self.table.verticalScrollBar().value()
-        shown_row = self.table.currentIndex().row()
-        in_sight = self.table.viewport().rect().intersects(self.table.visualRect(self.table.currentIndex()))
+        place = table.verticalScrollBar().value()
+        in_sight = table.viewport().rect().intersects(table.visualRect(table.currentIndex()))
         moved = self.model.update()
         self._mirroring = False
         if moved:
             self._mirror_selection()
-            self.table.verticalScrollBar().setValue(place)
-            if in_sight or shown_row < 0:
-                self.table.scrollTo(self.table.currentIndex())
-        self.table.viewport().update()
+            table.verticalScrollBar().setValue(place)
+            # During a batch the list stays put, so that the worst gather at its top.
+            if in_sight and not self.state.worker.is_running(BATCH):
+                table.scrollTo(table.currentIndex())
+        if not self._rows.two_lines:
+            self._show_filled_columns()
+        table.viewport().update()
         self.summary.setText(self._summary())
 
     def neighbour(self, step: int = 1) -> int | None:
@@ -104,6 +110,22 @@ class Browser(Panel):
         shown = self.state.view.item
         start = next((row for row, item in enumerate(items) if shown and item.id == shown.id), 0)
         return next((item.id for item in items[start:] if item.id not in selected), None)
+
+    def _show_filled_columns(self) -> None:
+        for number, column in enumerate(COLUMNS):
+            if self.table.isColumnHidden(number) and any(map(column.value, self.model.items)):
+                self.table.showColumn(number)
+                self._fit_column(number)
+
+    def _fit_column(self, number: int) -> None:
+        column, width_of = COLUMNS[number], self.fontMetrics().horizontalAdvance
+        sample = self.model.items[:: len(self.model.items) // ROWS_MEASURED + 1]
+        widest = max((width_of(column.text(item)) for item in sample), default=0)
+        if number == VERDICT:
+            widest = width_of("Rolling element  out of date") + DOT_ROOM
+        elif number < len(COLUMNS) - 1:
+            widest = min(widest, 36 * width_of("n"))
+        self.table.setColumnWidth(number, max(widest, width_of(column.title) + SORT_ARROW) + 2 * PADDING)
 
     def _summary(self) -> str:
         total, items = len(self.state.project.items), self.model.items
@@ -132,16 +154,21 @@ class Browser(Panel):
         self.refresh()
         self.table.scrollToTop()
 
-    def _offer_sorting(self, place: QPoint) -> None:
-        header = self.table.horizontalHeader()
+    def _offer_sorting(self) -> None:
+        """Choosing the same order again reverses it."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for number, column in enumerate(COLUMNS):
-            menu.addAction(
-                f"Sort by {column.title}",
-                lambda number=number: header.setSortIndicator(number, Qt.SortOrder.AscendingOrder),
+        for number, column in enumerate(COLUMNS[:-1]):
+            active = number == self.model.sort_column
+            order = (
+                Qt.SortOrder.DescendingOrder if active and not self.model.descending else Qt.SortOrder.AscendingOrder
             )
-        menu.popup(header.mapToGlobal(place))
+            action = menu.addAction(
+                column.title, partial(self.table.horizontalHeader().setSortIndicator, number, order)
+            )
+            action.setCheckable(True)
+            action.setChecked(active)
+        menu.popup(self.sort_button.mapToGlobal(self.sort_button.rect().bottomLeft()))
 
     def _user_selected(self) -> None:
         if self._mirroring:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
@@ -21,10 +22,19 @@ NUMBER = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 TEXT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
+class Status(StrEnum):
+    """What needs the user's attention."""
+
+    MISSING = "file missing"
+    CHANGED = "file changed"
+    STALE = "out of date"
+    NO_RATE = "needs a sampling rate"
+    ERROR = "error"
+
+
 @dataclass(frozen=True)
 class Column:
     title: str
-    width_chars: int
     value: Callable[[Item], Any]  # text, a number, a date or None
     number_format: str = ""
     rank: Callable[[Item], Any] | None = None  # what it sorts by, if not by its value
@@ -50,7 +60,7 @@ def verdict_words(item: Item) -> str:
 def grade_words(item: Item) -> str:
     diagnosis = item.diagnosis
     grade = diagnosis.severity.grade if diagnosis and diagnosis.verdict is item.verdict else None
-    return grade.name.capitalize() if grade else ""
+    return grade.name.lower() if grade else ""
 
 
 def _level(name: str) -> Callable[[Item], Any]:
@@ -65,22 +75,22 @@ def _reason(item: Item) -> str | None:
 
 NAME, VERDICT = 0, 1
 COLUMNS = (
-    Column("Recording", 26, lambda item: item.path.name, rank=lambda item: item.name),
-    Column("Verdict", 27, verdict_words, rank=lambda item: -item.urgency),
-    Column("Channel", 14, lambda item: item.channel),
-    Column("Label", 15, lambda item: item.label.words.capitalize() if item.label else None),
-    Column("Machine", 14, lambda item: item.identity.machine),
-    Column("Point", 18, lambda item: item.identity.point),
-    Column("Recorded", 18, lambda item: item.recorded_at),
-    Column("Speed, rpm", 12, lambda item: item.diagnosis.rpm if item.diagnosis else item.setup.rpm, ".0f"),
-    Column("RMS, g", 9, _level("acceleration_rms_g"), ".3g"),
-    Column("RMS, mm/s", 12, _level("velocity_rms_mm_s"), ".3g"),
-    Column("Kurtosis", 10, _level("kurtosis"), ".1f"),
-    Column("Fault line, dB", 13, _level("fault_line_db"), ".0f"),
-    Column("Serial", 12, lambda item: item.identity.serial),
-    Column("Side", 8, lambda item: item.identity.side),
-    Column("Specimen", 18, lambda item: item.bearing_id),
-    Column("Why", 110, _reason),
+    Column("Recording", lambda item: item.path.name, rank=lambda item: item.name),
+    Column("Verdict", verdict_words, rank=lambda item: -item.urgency),
+    Column("Channel", lambda item: item.channel),
+    Column("Machine", lambda item: item.identity.machine),
+    Column("Point", lambda item: item.identity.point),
+    Column("Serial", lambda item: item.identity.serial),
+    Column("Side", lambda item: item.identity.side),
+    Column("Fault line, dB", _level("fault_line_db"), ".0f"),
+    Column("RMS, g", _level("acceleration_rms_g"), ".3g"),
+    Column("RMS, mm/s", _level("velocity_rms_mm_s"), ".3g"),
+    Column("Kurtosis", _level("kurtosis"), ".1f"),
+    Column("Speed, rpm", lambda item: item.diagnosis.rpm if item.diagnosis else item.setup.rpm, ".0f"),
+    Column("Label", lambda item: item.label.words.capitalize() if item.label else None),
+    Column("Recorded", lambda item: item.recorded_at),
+    Column("Specimen", lambda item: item.bearing_id),
+    Column("Why", _reason),
 )
 
 
@@ -116,15 +126,15 @@ class BrowserModel(QAbstractTableModel):
     def status(self, item: Item) -> str:
         """The one thing worth saying beside the verdict."""
         if item.missing:
-            return "File missing"
+            return Status.MISSING
         if item.changed:
-            return "File changed"
+            return Status.CHANGED
         if item.overrule:
-            return "Confirmed" if item.diagnosis and item.diagnosis.verdict is item.verdict else "Overruled"
+            return "confirmed" if item.diagnosis and item.diagnosis.verdict is item.verdict else "overruled"
         if self._state.project.staleness(item):
-            return "Out of date"
+            return Status.STALE
         if item.result and item.result.error:
-            return "Needs a rate" if "sampling rate" in item.result.error else "Error"
+            return Status.NO_RATE if "sampling rate" in item.result.error else Status.ERROR
         return grade_words(item)
 
     def rowCount(self, parent: Index = ROOT) -> int:

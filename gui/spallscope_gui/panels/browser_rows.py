@@ -8,12 +8,22 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from spallscope.project.records import Item
 from spallscope_gui import theme
-from spallscope_gui.panels.browser_model import COLUMNS, NAME, NUMBER, TEXT, VERDICT, BrowserModel, Index, verdict_words
+from spallscope_gui.panels.browser_model import (
+    COLUMNS,
+    NUMBER,
+    TEXT,
+    VERDICT,
+    BrowserModel,
+    Index,
+    Status,
+    verdict_words,
+)
 
-PADDING = 7
-DOT_ROOM = 15
-SMALL = 0.88
-CAUTIONS = ("File missing", "File changed", "Out of date", "Needs a rate", "Error")
+PADDING = 8
+DOT_ROOM = 14
+GAP = 7
+SMALL = 0.9
+LEAST_ASIDE = 50  # pixels: less would show nothing worth reading
 
 
 class RowPainter(QStyledItemDelegate):
@@ -23,60 +33,55 @@ class RowPainter(QStyledItemDelegate):
         self.two_lines = True
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        colours, item, column = theme.current(), self._model.items[index.row()], index.column()
+        colours, item, column = theme.current(), self._model.items[index.row()], COLUMNS[index.column()]
         cell = option.rect
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(cell, QColor(colours.selection))
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(colours.grid))
-        area = cell.adjusted(PADDING, 3, -PADDING + 2, -3)
-        if column == VERDICT:
+        area = cell.adjusted(PADDING, 3, 2 - PADDING, -4)
+        if self.two_lines:
+            half = area.height() // 2
+            first, second = area.adjusted(0, 0, 0, -half), area.adjusted(0, half, 0, 0)
+            first = _write(painter, first, item.path.name, colours.text, Qt.TextElideMode.ElideMiddle)
+            font = QFont(painter.font())
+            font.setPointSizeF(font.pointSizeF() * SMALL)
+            painter.setFont(font)
+            _write_aside(painter, first, _whereabouts(item))
+            second = self._paint_verdict(painter, second, item)
+            _write_aside(painter, second, f"label: {item.label.words}" if item.label else "")
+        elif index.column() == VERDICT:
             self._paint_verdict(painter, area, item)
-        elif column == NAME and self.two_lines:
-            first, second = _halves(area)
-            _write(painter, first, item.path.name, colours.text, Qt.TextElideMode.ElideMiddle)
-            _shrink(painter)
-            _write(painter, second, _whereabouts(item), colours.muted)
         else:
-            alignment = NUMBER if COLUMNS[column].number_format else TEXT
-            _write(painter, area, COLUMNS[column].text(item), colours.text, alignment=alignment)
+            _write(painter, area, column.text(item), colours.text, alignment=NUMBER if column.number_format else TEXT)
         painter.restore()
 
-    def _paint_verdict(self, painter: QPainter, area: QRect, item: Item) -> None:
-        colours, status, words = theme.current(), self._model.status(item), verdict_words(item)
-        settled = item.verdict is not None and status != "Out of date"
-        text_area = area.adjusted(DOT_ROOM, 0, 0, 0)
-        if self.two_lines:
-            first, second = _halves(text_area) if status else (text_area, text_area)
-        else:
-            first, second = text_area, text_area.adjusted(painter.fontMetrics().horizontalAdvance(words) + 8, 0, 0, 0)
+    def _paint_verdict(self, painter: QPainter, area: QRect, item: Item) -> QRect:
+        """A hollow dot is a verdict that is missing or out of date."""
+        colours, status = theme.current(), self._model.status(item)
+        settled = item.verdict is not None and status is not Status.STALE
         colour = QColor(colours.colour(item.verdict))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(colour, 1.3))
         painter.setBrush(colour if settled else QColor(Qt.GlobalColor.transparent))
-        painter.drawEllipse(QPointF(area.left() + 4.5, first.top() + first.height() / 2), 3.8, 3.8)
-        _write(painter, first, words, colours.text if settled else colours.muted)
-        _shrink(painter)
-        _write(painter, second, status, colours.warning if status in CAUTIONS else colours.muted)
+        painter.drawEllipse(QPointF(area.left() + 4.5, area.top() + area.height() / 2), 3.6, 3.6)
+        rest = _write(
+            painter, area.adjusted(DOT_ROOM, 0, 0, 0), verdict_words(item), colour.name() if settled else colours.muted
+        )
+        return _write(painter, rest, status, colours.warning if isinstance(status, Status) else colours.muted)
 
 
 def _whereabouts(item: Item) -> str:
-    """What tells this row from its neighbours, then its label."""
-    place = " · ".join(filter(None, (item.identity.machine, item.identity.point)))
-    channel = item.channel if item.channel and not place.endswith(f" · {item.channel}") else ""
-    label = f"label: {item.label.words}" if item.label else ""
-    return " · ".join(filter(None, (channel, place, label))) or item.path.parent.name
+    """What tells this row from others of the same name."""
+    named_channel = item.channel and (f"channel {item.channel}" if item.channel.isdecimal() else item.channel)
+    return (
+        named_channel or item.identity.serial or item.identity.point or item.identity.machine or item.path.parent.name
+    )
 
 
-def _halves(area: QRect) -> tuple[QRect, QRect]:
-    half = area.height() // 2
-    return area.adjusted(0, 1, 0, half + 1 - area.height()), area.adjusted(0, half, 0, 0)
-
-
-def _shrink(painter: QPainter) -> None:
-    font = QFont(painter.font())
-    font.setPointSizeF(font.pointSizeF() * SMALL)
-    painter.setFont(font)
+def _write_aside(painter: QPainter, area: QRect, text: str) -> None:
+    if area.width() >= min(LEAST_ASIDE, painter.fontMetrics().horizontalAdvance(text)):
+        _write(painter, area, text, theme.current().muted, alignment=NUMBER)
 
 
 def _write(
@@ -86,9 +91,12 @@ def _write(
     colour: str,
     elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
     alignment: Qt.AlignmentFlag = TEXT,
-) -> None:
-    if text:
-        painter.setPen(QColor(colour))
-        painter.drawText(
-            area, alignment | Qt.TextFlag.TextSingleLine, painter.fontMetrics().elidedText(text, elide, area.width())
-        )
+) -> QRect:
+    """Returns the room that is left to the right of the text."""
+    if not text:
+        return area
+    metrics = painter.fontMetrics()
+    text = metrics.elidedText(text, elide, area.width())
+    painter.setPen(QColor(colour))
+    painter.drawText(area, alignment | Qt.TextFlag.TextSingleLine, text)
+    return area.adjusted(metrics.horizontalAdvance(text) + GAP, 0, 0, 0)

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout
+from PySide6.QtWidgets import QPlainTextEdit
 
 from spallscope.condition import LABELS
 from spallscope.errors import InputError
@@ -21,7 +21,7 @@ from spallscope_gui.widgets import InlineError
 DATE_FORMAT = "%Y-%m-%d %H:%M"
 NOTES_PAUSE_MS = 700
 IDENTITY = {
-    "machine": ("Machine", "Or vehicle"),
+    "machine": ("Machine", "Or the vehicle"),
     "point": ("Point", "Each point has a trend"),
     "serial": ("Serial", "Of the wheelset or bearing"),
     "side": ("Side", "Left, drive end…"),
@@ -29,14 +29,13 @@ IDENTITY = {
 }
 
 
-class DetailsPanel(Panel):
+class IdentityPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._items: list[Item] = []
         self.error = InlineError()
         self.fields = {name: Field() for name in IDENTITY}
-        self.date, self.bearing_id = Field(), Field()
-        self.label = Choice([("None", None), *((each.words.capitalize(), each) for each in LABELS)])
+        self.date = Field()
         form = Form(self)
         form.setContentsMargins(10, 8, 10, 8)
         form.add_wide(self.error)
@@ -44,18 +43,8 @@ class DetailsPanel(Panel):
             form.add(IDENTITY[name][0], field)
             field.committed.connect(partial(self._set_identity, name))
         form.add("Date", self.date, tip="When it was recorded. It places the recording in its trend.")
-        form.add("Label", self.label, tip="The known condition, for training. It never sways a verdict.")
-        form.add(
-            "Specimen",
-            self.bearing_id,
-            tip="The same name for all recordings of one physical bearing, so that a model is tested on others.",
-        )
         form.setRowStretch(form.rowCount(), 1)
         self.date.committed.connect(self._set_date)
-        self.label.chosen.connect(lambda _: state.edit(self._items, "Set label", label=self.label.value))
-        self.bearing_id.committed.connect(
-            lambda text: state.edit(self._items, "Set physical bearing", bearing_id=text or None)
-        )
         state.selection_leaving.connect(self._finish_typing)
         self.follow(state.selection_changed, state.items_changed)
 
@@ -70,11 +59,9 @@ class DetailsPanel(Panel):
             f"{date:{DATE_FORMAT}}" if isinstance(date, datetime) else date,
             f"{own:{DATE_FORMAT}}, from the file" if own else "From the file",
         )
-        self.label.display(common(item.label for item in items))
-        self.bearing_id.display(common(item.bearing_id for item in items), "Which physical bearing")
 
     def _finish_typing(self) -> None:
-        for field in (*self.fields.values(), self.date, self.bearing_id):
+        for field in (*self.fields.values(), self.date):
             field.commit()
         self.error.say()
 
@@ -94,16 +81,27 @@ class DetailsPanel(Panel):
 
 
 class NotesPanel(Panel):
-    """Saves whenever the typing pauses."""
+    """What is known of the bearing. The notes are saved whenever the typing pauses."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._items: list[Item] = []
         self.text = QPlainTextEdit(accessibleName="Notes", tabChangesFocus=True)
         self.text.setMinimumHeight(60)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 8, 10, 8)
-        layout.addWidget(self.text)
+        self.label = Choice([("None", None), *((each.words.capitalize(), each) for each in LABELS)])
+        self.bearing_id = Field()
+        form = Form(self)
+        form.setContentsMargins(10, 8, 10, 8)
+        form.add("Label", self.label, tip="The known condition, for training. It never sways a verdict.")
+        form.add(
+            "Specimen",
+            self.bearing_id,
+            tip="The same name for all recordings of one physical bearing, so that a model is tested on others.",
+        )
+        form.add_wide(self.text)
+        self.label.chosen.connect(lambda _: state.edit(self._items, "Set label", label=self.label.value))
+        self.bearing_id.committed.connect(lambda text: state.edit(self._items, "Set specimen", bearing_id=text or None))
+        state.selection_leaving.connect(self.bearing_id.commit)
         self._pause = QTimer(self, singleShot=True, interval=NOTES_PAUSE_MS)
         self._pause.timeout.connect(self._save)
         self.text.textChanged.connect(self._pause.start)
@@ -114,6 +112,8 @@ class NotesPanel(Panel):
     def refresh(self) -> None:
         self._items = self.state.selected
         self.setEnabled(bool(self._items))
+        self.label.display(common(item.label for item in self._items))
+        self.bearing_id.display(common(item.bearing_id for item in self._items), "Which physical bearing")
         notes = common(item.notes for item in self._items)
         self.text.setPlaceholderText(
             f"{MIXED_WORDS}: typing replaces them all" if notes is MIXED else "Notes go into the report."
