@@ -42,7 +42,7 @@ def split_cells(line: str, separator: str) -> list[str]:
 
 
 def kind_of(cell: str) -> Kind:
-    if not cell:
+    if not cell.strip("-?"):
         return Kind.EMPTY
     if number_in(cell) is not None:
         return Kind.NUMBER

@@ -20,6 +20,7 @@ from spallscope.recording import Channel, FileContents
 RATES_AGREE = 0.01
 STEADY_SPEED = 0.1
 PULSE_WINDOW = 2**15
+_OTHER_AXES = r"ang|theta|phase|pos|dist|order|rev|freq|temp|km|^f$"
 
 
 def sample_number(index: int) -> str:
@@ -53,10 +54,11 @@ def contents_of(columns: Sequence[Column], warnings: Sequence[str] = ()) -> File
             if roles[index] is Role.CLOCK
         }
         notes = [*warnings]
+        taken = {column.scope for column, role in zip(columns, roles, strict=True) if role is Role.SIGNAL}
         channels, facts = [], []
         for index, column in enumerate(columns):
             if roles[index] is Role.SIGNAL:
-                clock = _clock_for(index, columns, clocks)
+                clock = _clock_for(index, columns, clocks, taken)
                 facts.append(column.facts.over(shared).over(Facts(recorded_at=clock.started_at if clock else None)))
                 channels.append(_channel(column, facts[-1], clock))
             elif roles[index] is Role.TACHOMETER and role_of(column.heading, None) is not Role.TACHOMETER:
@@ -143,7 +145,9 @@ def _role_by_shape(column: Column, *, is_first: bool) -> Role:
     if column.facts.unit or names_vibration(words):
         return Role.SIGNAL
     if is_ramp(column.values, may_repeat=is_first):
-        may_be_time = re.search(r"^(x|x values?|(var ?name|var|col|column) \d+|)$|\b(t|time|zeit)\b", words)
+        may_be_time = re.search(r"^(x|x values?|)$|\b(t|time|zeit)\b", words) or (
+            is_first and not column.scope and not re.search(_OTHER_AXES, words)
+        )
         return Role.CLOCK if may_be_time and not counts_samples(column.values) else Role.INDEX
     return Role.TACHOMETER if _is_pulse_train(column.values) else Role.SIGNAL
 
@@ -164,8 +168,13 @@ def _is_pulse_train(values: Floats) -> bool:
     return len(periods) >= 3 and bool(np.mean(np.abs(np.diff(periods)) <= 1 + 0.1 * periods[1:]) > 0.9)
 
 
-def _clock_for(index: int, columns: Sequence[Column], clocks: dict[int, Clock]) -> Clock | None:
-    """Of the clocks as long as the signal: the one in the closest group, most like it in name, and last before it."""
+def _clock_for(
+    index: int, columns: Sequence[Column], clocks: dict[int, Clock], taken: set[tuple[str, ...]]
+) -> Clock | None:
+    """Of the clocks as long as the signal: the one in the closest group, most like it in name, and last before it.
+
+    A clock in another branch is not the signal's if that branch has signals of its own, as those in `taken` do.
+    """
     signal = columns[index]
     words = set(words_of(signal.heading).split())
 
@@ -175,6 +184,11 @@ def _clock_for(index: int, columns: Sequence[Column], clocks: dict[int, Clock]) 
         return shared_scope, clocks[other].rate is not None, shared_words, other < index, -abs(other - index)
 
     fitting = [other for other in clocks if len(columns[other].values) == len(signal.values)]
+    fitting = [
+        other
+        for other in fitting
+        if (scope := columns[other].scope) == signal.scope[: len(scope)] or scope not in taken
+    ]
     return clocks[max(fitting, key=closeness)] if fitting else None
 
 

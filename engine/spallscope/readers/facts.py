@@ -160,7 +160,7 @@ def _moment(values: Sequence[object]) -> datetime | None:
         if isinstance(value, int | float) and (moment := moment_from_unix(value)):
             return moment
         if isinstance(value, str) and (moment := parse_moment(value)):
-            if seconds_of_day(value) is None:
+            if not seconds_of_day(value):
                 moment += timedelta(seconds=next(filter(None, map(seconds_of_day, texts)), 0))
             return moment
     return None

@@ -12,7 +12,8 @@ from spallscope.readers.layout import SEPARATORS, Layout
 from spallscope.readers.names import canonical_unit, is_unit, split_unit, words_of
 
 HEADING_ROWS = 4
-_NAMES_ROW = re.compile(r"legend|(channel |signal |column )?(names?|titles?)|channels?|通道名?称?")
+_NAMES_ROW = re.compile(r"legend|(channel |signal |column )?names?|通道名?称?")
+_LABELS = re.compile(r"legend|(channel |signal |column )?(names?|units?)")
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,13 @@ def _names_and_units(rows: Sequence[list[str]], layout: Layout) -> tuple[list[st
     names: list[str] = []
     units: list[str] = []
     used = set()
+    has_labels = any(len(row) == width + 1 and _LABELS.fullmatch(words_of(row[0])) for row in rows)
     for index in reversed(range(len(rows))[-HEADING_ROWS:]):
         row = rows[index]
         filled = [cell for cell in row[:width] if cell]
         is_last = index == len(rows) - 1
-        is_labelled = len(row) == width + 1 and (_NAMES_ROW.fullmatch(words_of(row[0])) or "unit" in row[0].lower())
-        if not filled or is_labelled or (len(row) > width and (width == 1 or layout.separator == WHITESPACE)):
+        may_be_wider = width > 1 and layout.separator != WHITESPACE and (is_last or index + 1 in used)
+        if not filled or (len(row) > width and (has_labels or not may_be_wider)):
             continue
         in_brackets = [cell[0] in "([" and cell[-1] in ")]" for cell in filled]
         unit_count = sum(bracketed or is_unit(cell) for cell, bracketed in zip(filled, in_brackets, strict=True))
@@ -86,8 +88,10 @@ def _names_and_units(rows: Sequence[list[str]], layout: Layout) -> tuple[list[st
             used.add(index)
             continue
         is_setting = any(facts_from(pairs_in_line(text)) != Facts() for text in (row[0], "\t".join(row[:2])))
-        numbers = [cell for cell in filled if kind_of(cell) is not Kind.TEXT]
-        if len(row) >= width and not is_setting and (not numbers or (is_last and all(map(str.isdecimal, numbers)))):
+        is_setting = is_setting or bool(re.search(r"[:=]\s*\d", row[0]))
+        numbers = [cell for cell in filled if kind_of(cell) in (Kind.NUMBER, Kind.TIME)]
+        is_counted = numbers in ([str(number + start) for number in range(len(numbers))] for start in (0, 1))
+        if len(row) >= width and not is_setting and (not numbers or (is_last and is_counted)):
             names = ["" if cell.isdecimal() else cell for cell in row]
             used.add(index)
             break
@@ -105,6 +109,6 @@ def _column_pairs(rows: Sequence[list[str]], index: int, layout: Layout) -> list
     pairs: list[Pair] = []
     for row in rows:
         shift = int(len(row) == width + 1)
-        if len(row) >= max(width, 2) and 0 < index + shift < len(row):
+        if len(row) >= max(width, 2) and 0 < index + shift < len(row) and not re.search(r"[\s:;=]\d+$", row[0]):
             pairs.append((row[0], row[index + shift]))
     return pairs

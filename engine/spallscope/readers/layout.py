@@ -47,6 +47,8 @@ def find_layout(lines: Sequence[str], start: int | None = None, separator: str |
     if "," in fits and len(candidates) > 1 and separator in ("\t", ",") and fits[","][0] >= score:
         separator = _comma_or_decimal([lines[index] for index in filled[:500]], separator, fits[","][1])
         kinds = fits[separator][1]
+    if separator != WHITESPACE:
+        kinds = _with_shorter_channels(kinds, [lines[index] for index in filled[:100]], separator, sample)
     if kinds[:2] == (Kind.EMPTY, Kind.EMPTY) and start is None:
         # Oscilloscopes write their settings in the first columns, beside the first samples.
         margin = next(index for index, kind in enumerate(kinds) if kind is not Kind.EMPTY)
@@ -79,6 +81,16 @@ def _commonest_shape(sample: Sequence[str], separator: str) -> tuple[float, Shap
             scores[shape] = count * numbers / (numbers + texts)
     best = max(scores, key=lambda shape: (scores[shape], -len(shape)), default=())
     return scores.get(best, 0.0), best
+
+
+def _with_shorter_channels(kinds: Shape, early: Sequence[str], separator: str, sample: Sequence[str]) -> Shape:
+    """Adds the last columns, if they are filled in the early rows and only empty in the sample."""
+    separators = Counter(line.count(separator) for line in sample).most_common(1)[0][0]
+    if separators < len(kinds):
+        return kinds
+    shapes = Counter(_shape(line, separator) for line in early if line.count(separator) == separators)
+    wider = [shape for shape, count in shapes.items() if count > 2 and shape[: len(kinds)] == kinds]
+    return max((shape for shape in wider if shape[-1] is Kind.NUMBER), key=len, default=kinds)
 
 
 def _comma_or_decimal(lines: Sequence[str], separator: str, comma_shape: Shape) -> str:
@@ -140,7 +152,7 @@ def _first_row(lines: Sequence[str], filled: Sequence[int], separator: str, kind
         return filled[top]
     while first > top and len(shape(first - 1)) >= len(kinds) - 1 and re.search(r"\d[.,]\d", lines[filled[first - 1]]):
         first -= 1
-    if first > top and Kind.TEXT not in shape(first - 1):
+    if first > top and set(shape(first - 1)) == {Kind.NUMBER}:
         warnings.append(f"Line {filled[first - 1] + 1} has fewer numbers than the rest, so it is taken for a title.")
     return filled[first]
 

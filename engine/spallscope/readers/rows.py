@@ -13,7 +13,7 @@ import numpy as np
 
 from spallscope.arrays import Floats
 from spallscope.errors import ReadError
-from spallscope.readers.cells import WHITESPACE, Kind, kind_of, number_in, seconds_in, split_cells
+from spallscope.readers.cells import WHITESPACE, Kind, decimal_mark_in, kind_of, number_in, seconds_in, split_cells
 from spallscope.readers.layout import Layout, is_comment
 from spallscope.readers.limits import MAX_VALUES, require_within
 
@@ -147,6 +147,8 @@ class RowReader:
             self._short = self._short if self._short and self._short[1] == written else (number, written)
         # A note may stand beside the table, but a number or a comma there may have pushed the columns along.
         beyond = cells[len(self._kinds) :]
+        if self._width == 1 and self._marks[0] == "." and decimal_mark_in(cells[:1]) == ",":
+            raise ReadError(f'{where} has "{_excerpt(line)}" among numbers with decimal points: mend or delete it')
         if beyond and (self._separator in (",", WHITESPACE) or kind_of(beyond[0]) is Kind.NUMBER):
             hint = ": a decimal comma needs quotes, or semicolons between cells" if self._separator == "," else ""
             raise ReadError(f"{where} has {len(cells)} cells where the others have {self._width}{hint}")

@@ -119,7 +119,7 @@ def _row(
         label_error = f'{place}: "{typed_label}" is not a label: use one of {", ".join(LABELS)}.'
     entry = error = None
     try:
-        if separator and any(row[width:]) and set(columns.values()) - {columns["file"], columns.get("label")}:
+        if separator and any(row[width:]) and _may_have_shifted(row, columns):
             raise InputError(f'It has more cells than the header: put quotes round any cell that holds "{separator}".')
         if not file:
             raise InputError("It names no file: fill in the cell or delete the row.")
@@ -129,6 +129,13 @@ def _row(
     except SpallscopeError as problem:
         error = f"{place}: {problem}"
     return SheetRow(number, file, entry, error, label_error, cells.text("machine"), cells.text("point"))
+
+
+def _may_have_shifted(row: Sequence[str], columns: Mapping[str, int]) -> bool:
+    """Whether a row's surplus cells could have moved its set-up, rather than come from a note or label after it."""
+    last = max(index for column, index in columns.items() if column not in ("label", "bearing_id", "machine", "point"))
+    displaced = row[last + 1]
+    return last > 0 and (last == columns.get("channel") or not displaced[:1].isalpha())
 
 
 def _located(file: str, folder: Path) -> Path:

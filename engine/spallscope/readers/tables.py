@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from spallscope.errors import ReadError
+from spallscope.readers.cells import split_cells
 from spallscope.readers.formats import all_formats
 from spallscope.readers.limits import MAX_WORKBOOK_BYTES, require_within
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+LINES_IN_A_CELL = 50
 SNIFF_BYTES = 2**16
 # Left to choose among a hundred code pages, the detector takes a lone "µ" or "²" for Cyrillic or Hebrew.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
@@ -32,7 +35,11 @@ def encoding_of(head: bytes) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    best = from_bytes(head, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if len(head) == SNIFF_BYTES and b"\0" not in head:
+        head = head.rpartition(b"\n")[0] or head  # not within a character
+    # The two bytes of "µs" are also one rare Chinese character, where both bytes of a common one are high.
+    likely = [name for name in ENCODINGS if name != "gb18030" or re.search(rb"[\xa1-\xfe]{2}", head)]
+    best = from_bytes(head, cp_isolation=likely, threshold=1.0, preemptive_behaviour=False).best()
     if best is None:
         raise unsupported()
     return best.encoding
@@ -50,7 +57,7 @@ def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             require_within(sum(each.file_size for each in archive.infolist()), MAX_WORKBOOK_BYTES, "bytes unpacked")
-    with CalamineWorkbook.from_path(path) as workbook:
+    with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
         for name in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(name)
             if sheet.end is not None:
@@ -70,6 +77,23 @@ def tables_in(path: Path, row_limit: int | None = None) -> Iterator[Table]:
     with path.open("rb") as file:
         data = file.read(SNIFF_BYTES if row_limit else -1)
     text = data.decode(encoding_of(data), errors="replace").lstrip("\ufeff").replace("\r\r\n", "\n")
+    lines = io.StringIO(text, newline=None).readlines()
     for separator in (",", ";", "\t", "|"):
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        yield Table([[cell.strip() for cell in row] for row in islice(reader, row_limit)], separator)
+        if separator == "," or separator in text:
+            rows = islice(_records(lines, separator), row_limit)
+            yield Table([[cell.strip() for cell in row] for row in rows], separator)
+
+
+def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
+    """A quoted cell may span lines, but a stray quote must not swallow the rows below it."""
+    at = 0
+    while at < len(lines):
+        following = (lines[index] for index in range(at, min(len(lines), at + LINES_IN_A_CELL)))
+        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            yield next(reader)
+            at += reader.line_num
+        except csv.Error:
+            line = lines[at]
+            yield split_cells(line.replace('"', "") if line.count('"') % 2 else line, separator)
+            at += 1

@@ -3,6 +3,7 @@
 import re
 import warnings
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -51,12 +52,20 @@ def read(path: Path, progress: Progress) -> FileContents:
     stamp = re.search(rb"bext.{324}(\d{4}).(\d\d).(\d\d)(\d\d).(\d\d).(\d\d)", head, re.DOTALL)
     recorded_at = parse_moment((b"%b-%b-%b %b:%b:%b" % stamp.groups()).decode()) if stamp else None
     facts = Facts(Rate(float(fs_hz), "the file") if fs_hz else None, recorded_at=recorded_at)
-    declared = head[20:28] if head.startswith(b"RF64") else head[4:8]
-    is_cut = int.from_bytes(declared, "big" if head.startswith(b"RIFX") else "little") > size
     return contents_of(
         [Column(f"Channel {number}", row, facts, role=Role.SIGNAL) for number, row in enumerate(channels, 1)],
-        [f"The file is cut short: only the {len(frames):,} samples in it are used."] if is_cut else [],
+        [f"The file is cut short: only the {len(frames):,} samples in it are used."] if _is_cut(head, size) else [],
     )
+
+
+def _is_cut(head: bytes, size: int) -> bool:
+    """Whether the chunk of samples claims to run past the end of the file."""
+    order: Literal["big", "little"] = "big" if head.startswith(b"RIFX") else "little"
+    at = 12
+    while at + 8 <= len(head) and head[at : at + 4] != b"data":
+        length = int.from_bytes(head[at + 4 : at + 8], order)
+        at += 8 + length + length % 2
+    return at + 8 + int.from_bytes(head[28:36] if head.startswith(b"RF64") else head[at + 4 : at + 8], order) > size
 
 
 FORMAT = Format("WAV", (".wav", ".wave", ".rf64", ".bwf"), read, rb"(RIFF|RIFX|RF64)....WAVE")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import chain, islice
 from pathlib import Path
 
@@ -50,6 +51,8 @@ def _line(row: Sequence[object]) -> str:
 
 
 def _text(cell: object) -> str:
+    if type(cell) is date:  # how a timestamp at midnight arrives
+        return f"{cell} 00:00:00"
     return " ".join(cell_text(cell).replace('"', "").split())
 
 

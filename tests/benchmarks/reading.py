@@ -1,0 +1,95 @@
+"""Times opening a long CSV against `numpy.loadtxt`, and how time and memory grow with its length.
+
+Run `python -m tests.benchmarks.reading`. Memory is the peak that tracemalloc sees, arrays included.
+"""
+
+import tempfile
+import threading
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+
+from spallscope.progress import Progress
+from spallscope.readers.files import read_file
+
+FS_HZ = 25600
+BLOCK = 10 * FS_HZ
+
+
+def write_csv(path, count):
+    """A clock and two channels. Every ten seconds the samples repeat, which makes the file quick to write."""
+    noise = np.random.default_rng(0).normal(size=(BLOCK, 2)).tolist()
+    tails = [f"{index / FS_HZ:.8f},{a:.6f},{b:.6f}\n" for index, (a, b) in enumerate(noise)]
+    with path.open("w", encoding="ascii") as file:
+        file.write("Time (s),Drive end (g),Fan end (g)\n")
+        for tens, start in enumerate(range(0, count, BLOCK)):
+            file.write(str(tens or "").join(["", *tails[: count - start]]))
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def peak_mb(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def longest_stall_s(work):
+    """The longest that another thread, such as the window's, waits while the work runs."""
+    thread = threading.Thread(target=work)
+    longest = 0.0
+    thread.start()
+    while thread.is_alive():
+        longest = max(longest, seconds(lambda: time.sleep(0.001)))
+    return longest
+
+
+def slowest_cancel_s(path):
+    """The longest time between two checks for Cancel."""
+    checks = [time.perf_counter()]
+    read_file(path, Progress(is_cancelled=lambda: checks.append(time.perf_counter())))
+    return float(np.diff([*checks, time.perf_counter()]).max())
+
+
+def rows(counts=(2_000_000, 20_000_000), repeats=3):
+    """A dict for each length of file. Times are the least of runs made in turn."""
+    results = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "long.csv")
+        for count in counts:
+            write_csv(path, count)
+            runs = [
+                (seconds(lambda: read_file(path)), seconds(lambda: np.loadtxt(path, delimiter=",", skiprows=1)))
+                for _ in range(repeats if count == min(counts) else 1)
+            ]
+            ours_s, loadtxt_s = map(min, zip(*runs, strict=True))
+            results.append(
+                {
+                    "rows": count,
+                    "file_mb": path.stat().st_size / 1e6,
+                    "spallscope_s": ours_s,
+                    "loadtxt_s": loadtxt_s,
+                    "ratio": ours_s / loadtxt_s,
+                    "peak_mb": peak_mb(lambda: read_file(path)),
+                    "longest_stall_s": longest_stall_s(lambda: read_file(path)),
+                    "slowest_cancel_s": slowest_cancel_s(path),
+                }
+            )
+    return results
+
+
+if __name__ == "__main__":
+    for row in rows():
+        print(
+            ", ".join(
+                f"{name} {value:,.10g}" if name == "rows" else f"{name} {value:.3g}" for name, value in row.items()
+            )
+        )
