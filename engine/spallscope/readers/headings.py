@@ -95,7 +95,8 @@ def _names_and_units(rows: Sequence[list[str]], layout: Layout) -> tuple[list[st
             names = ["" if cell.isdecimal() else cell for cell in row]
             used.add(index)
             break
-        if is_last and layout.separator == "," and 2 * len(row) == width > 2 and not numbers and not is_setting:
+        is_half = layout.separator == "," and 2 * len(row) == width > 2 and not layout.has_decimals
+        if is_last and is_half and not numbers and not is_setting:
             raise ReadError(
                 f"its header names {len(row)} columns but its rows have {width}: "
                 "if the commas also mark decimals, export it with semicolons or tabs"

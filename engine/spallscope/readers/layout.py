@@ -25,6 +25,7 @@ class Layout:
     decimal_marks: tuple[str, ...]
     start: int  # the index of the first line of samples
     warnings: tuple[str, ...] = ()
+    has_decimals: bool = True
 
 
 def is_comment(line: str) -> bool:
@@ -59,7 +60,8 @@ def find_layout(lines: Sequence[str], start: int | None = None, separator: str |
     rows = [
         split_cells(lines[index], separator) for index in sorted({*filled[:SAMPLE_LINES], *picked}) if index >= start
     ]
-    return Layout(separator, kinds, _decimal_marks(rows, len(kinds), separator), start, tuple(warnings))
+    has_decimals = any("." in cell or "," in cell for row in rows for cell in row)
+    return Layout(separator, kinds, _decimal_marks(rows, len(kinds), separator), start, tuple(warnings), has_decimals)
 
 
 def _is_filled(line: str) -> bool:

@@ -44,7 +44,7 @@ class RowReader:
         self._marks = layout.decimal_marks + layout.decimal_marks[-1:] * spare
         self._is_header = is_header
         self._noun = noun
-        self._pieces: dict[int, list[Floats]] = {}
+        self._columns: dict[int, array[float]] = {}  # these grow in place, where joining pieces would copy them
         self._rows = 0
         self._text: tuple[int, str] | None = None  # where a footer began, if no samples follow it
         self._short: tuple[int, int] | None = None  # the line and length of a row that lacks its last cells
@@ -70,14 +70,14 @@ class RowReader:
 
     def finish(self) -> tuple[dict[int, Floats], list[str]]:
         """The values of each column that has any, and what the user should know."""
-        columns = {index: np.concatenate(self._pieces.pop(index)) for index in sorted(self._pieces)}
+        columns = {index: np.frombuffer(self._columns[index]) for index in sorted(self._columns)}
         warnings = []
         if self._text:
             warnings.append(f'The text from {self._noun} {self._text[0]} on ("{self._text[1]}") is left out.')
         if self._short and self._short[0] == self.places.lines[-1][-1] and self._rows > 1:
             columns = {index: values[:-1] for index, values in columns.items()}
             warnings.append(f"The last row, {self._noun} {self._short[0]}, is incomplete and left out.")
-        return {index: values for index, values in columns.items() if not np.isnan(values).all()}, warnings
+        return {index: values for index, values in columns.items() if _has_values(values)}, warnings
 
     def _parse(self, lines: list[str], first_line: int) -> bool:
         """The quick way, for lines that are all alike."""
@@ -99,7 +99,7 @@ class RowReader:
         for index, kind in enumerate(kinds):
             cells = table[str(index)]
             if kind is Kind.NUMBER:
-                columns[index] = cells.copy()
+                columns[index] = cells
             elif kind is Kind.TIME:
                 columns[index] = seconds_in(cells.tolist())
                 if np.isnan(columns[index]).any():
@@ -173,14 +173,19 @@ class RowReader:
             raise ReadError(f"{self._noun} {number} has only {length} of {self._width} cells: mend or delete it")
 
     def _keep(self, columns: dict[int, Floats], numbers: Sequence[int]) -> None:
-        for index in columns.keys() | self._pieces.keys():
-            if index not in self._pieces:
-                self._pieces[index] = [np.full(self._rows, np.nan)]
-            self._pieces[index].append(columns[index] if index in columns else np.full(len(numbers), np.nan))
+        for index in columns.keys() | self._columns.keys():
+            if index not in self._columns:
+                self._columns[index] = array("d", [math.nan]) * self._rows
+            values = columns[index] if index in columns else np.full(len(numbers), np.nan)
+            self._columns[index].frombytes(values.tobytes())
         self.places.first_rows.append(self._rows)
         self.places.lines.append(numbers if isinstance(numbers, range) else array("q", numbers))
         self._rows += len(numbers)
-        require_within(self._rows * len(self._pieces), MAX_VALUES, "values")
+        require_within(self._rows * len(self._columns), MAX_VALUES, "values")
+
+
+def _has_values(values: Floats) -> bool:
+    return not (math.isnan(values[0]) and np.isnan(values).all())
 
 
 def _excerpt(text: str) -> str:

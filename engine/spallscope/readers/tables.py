@@ -57,7 +57,7 @@ def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             require_within(sum(each.file_size for each in archive.infolist()), MAX_WORKBOOK_BYTES, "bytes unpacked")
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+    with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(name)
             if sheet.end is not None:
