@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import multiprocessing
 import os
 import signal
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 def main(argv: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
+    if sys.stderr is None:  # a windowed program on Windows
+        sys.stdout = sys.stderr = io.StringIO()
     parser = argparse.ArgumentParser(prog="spallscope-gui", description="Rolling-bearing diagnosis in a window.")
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="files, folders, a run sheet or a project")
     parser.add_argument("--report", type=Path, metavar="OUT.pdf", help="write the project's report, and show no window")

@@ -49,7 +49,7 @@ def _start_compiler() -> None:
 
 
 def _compile_kernels() -> None:
-    from spallscope.dsp.warm_up import compile_kernels
+    from spallscope.learning.warm_up import compile_kernels
 
     if sys.platform != "win32":
         os.nice(10)

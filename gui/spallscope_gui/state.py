@@ -104,9 +104,10 @@ class State(QObject):
         ]
         if selected != self._selected:
             self.selection_leaving.emit()
-            self._selected = selected
+            left, self._selected = self._selected[:1], selected
             self._show()
             self.selection_changed.emit()
+            self._catch_up(left)  # its diagnosis may have been cut short
 
     def set_focus(self, focus: Focus) -> None:
         """Examine the recording on show in this band and stretch of time, leaving its stored result alone."""
@@ -182,12 +183,12 @@ class State(QObject):
     def set_limit(self, key: PointKey, level: str, limit: Limit) -> bool:
         return self.change(lambda: self.project.set_limit(key, level, limit))
 
-    def set_model(self, model: Model | None, name: str = "", trained_on: Iterable[Item] = ()) -> None:
+    def set_model(self, model: Model | None, name: str = "", trained_on: Iterable[Item] = (), digest: str = "") -> None:
         """Give a trained model a say in all of this project's verdicts."""
         from spallscope.learning.model_file import to_bytes  # loaded already, by whoever made the model
 
         data = to_bytes(model) if model else None
-        if self.change(lambda: self.project.set_model(data, name, [item.id for item in trained_on])):
+        if self.change(lambda: self.project.set_model(data, name, [item.id for item in trained_on], digest)):
             self._catch_up(self.project.items)
 
     def train_baseline(
@@ -252,13 +253,18 @@ class State(QObject):
             self.worker.submit(
                 BATCH,
                 partial(jobs.diagnose, tasks),
-                lambda _: self._start_batch(started_s, count + len(tasks)),
+                lambda _: self._batch_done(tasks, started_s, count),
                 each=self._keep_soon,
                 cancelled=self._queued.clear,
                 activity=f"Diagnosing {counted(len(tasks), 'recording')}",
             )
         elif count > 1:
             self.say(f"Diagnosed {counted(count, 'recording')} in {time.monotonic() - started_s:.1f} s.")
+
+    def _batch_done(self, tasks: list[Task], started_s: float, count: int) -> None:
+        self._save_findings()
+        self._queued.update(item.id for item in self._outdated(task.item.id for task in tasks))  # edited meanwhile
+        self._start_batch(started_s, count + len(tasks))
 
     def _keep_soon(self, finding: Finding) -> None:
         self._findings.append(finding)
@@ -289,10 +295,13 @@ class State(QObject):
         self._catch_up(self.project.items)
 
     def _catch_up(self, ids: Iterable[int]) -> None:
+        self.diagnose(self._outdated(ids))
+
+    def _outdated(self, ids: Iterable[int]) -> list[Item]:
         """The recording on show is left to the examiner, unless that is busy with a trial."""
-        shown = None if self.view.trial else self.view.item
-        items = [item for item in map(self.project.items.get, ids) if item and item is not shown]
-        self.diagnose(item for item in items if not item.missing and self.project.staleness(item))
+        shown = self.view.item if self.view.busy and not self.view.trial else None
+        items = (item for item in map(self.project.items.get, ids) if item and item is not shown)
+        return [item for item in items if not item.missing and self.project.staleness(item)]
 
     def _announce(self) -> None:
         selected = [item_id for item_id in self._selected if item_id in self.project.items]

@@ -68,7 +68,7 @@ LIGHT = Theme(
     error_tint="#fdeceb",
     trace="#33506f",
     overlay="#a3adba",
-    conditions=("#00845f", "#cc4e00", "#0069b0", "#b5508d", "#5a3d9e", "#a67800", "#6b7480"),
+    conditions=("#00845f", "#cc4e00", "#0069b0", "#b5508d", "#5a3d9e", "#946b00", "#6b7480"),
     series=("#0069b0", "#d98c00", "#00845f", "#b5508d", "#3fa3dc", "#cc4e00", "#5a3d9e", "#6b7480"),
 )
 DARK = Theme(

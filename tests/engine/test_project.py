@@ -65,7 +65,7 @@ def test_every_field_is_saved_at_once_and_as_typed(project, text):
     }
     project.edit("Edit", [1], lambda item: replace(item, **changes))
     project.set_limit((text, text), "rms", Limit(1.0, 2.0))
-    project.set_model(b"model", text, [1, 2])
+    project.set_model(b"model", text, [1, 2], "digest")
     project.record([diagnosed(project, 1)])
     assert everything(saved(project)) == everything(project)
     assert saved(project).items[1].identity.serial == text
@@ -255,11 +255,12 @@ def test_a_full_disk_refuses_edits_and_saves_results_later(project):
     assert saved(project).items[1].verdict is Condition.OUTER_RACE
 
 
-@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() == 0, reason="permissions do not bind this user")
 def test_a_read_only_folder_can_be_read_and_copied(project, tmp_path):
     project.close()
     project.path.parent.chmod(0o555)
     try:
+        if os.access(project.path.parent, os.W_OK):
+            pytest.skip("permissions do not bind this user")
         with Project(project.path) as reopened:
             assert "read-only" in reopened.read_only
             with pytest.raises(StorageError, match="read-only"):

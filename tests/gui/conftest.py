@@ -8,12 +8,13 @@ import threading
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from spallscope.project.project import Project
 from spallscope_gui import theme
+from spallscope_gui.app import open_window
 from spallscope_gui.state import State
-from tests.gui.driving import add_simulated
+from tests.gui.driving import add_simulated, settle
 
 
 @pytest.fixture(autouse=True)
@@ -46,3 +47,35 @@ def state(qapp, tmp_path):
 def add(state, tmp_path):
     """`add(Condition.OUTER_RACE, number=0, **item_fields)` puts a simulated recording into the project."""
     return lambda *args, **kwargs: add_simulated(state, tmp_path, *args, **kwargs)
+
+
+@pytest.fixture
+def launch(qtbot):
+    """`launch(*paths)` opens the whole window as the command does, and waits until it has settled."""
+    windows = []
+
+    def launch(*paths):
+        window = open_window(paths)
+        windows.append(window)
+        window.activateWindow()
+        settle(qtbot, window.state)
+        return window
+
+    yield launch
+    for window in windows:
+        window.close()
+        window.deleteLater()
+
+
+@pytest.fixture
+def choose(monkeypatch):
+    """`choose(*paths)` is the user's answer in the system's file dialogs, one path for each."""
+    answers = []
+
+    def answer(*_):
+        return str(answers.pop(0)) if answers else ""
+
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([name] if (name := answer()) else [], ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (answer(), ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", answer)
+    return lambda *paths: answers.extend(paths)

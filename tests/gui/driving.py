@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from spallscope.project.intake import fingerprinted
 from spallscope.project.records import Item
@@ -31,3 +33,43 @@ def add_simulated(state, folder, condition, number=0, duration_s=2.0, **fields):
     path = folder / f"{condition}_{number}.npy"
     item = Item(0, path, setup=write_simulated(path, condition, number, duration_s))
     return state.add([fingerprinted(replace(item, **fields))])[0]
+
+
+def write_bench(folder, conditions, duration_s=2.0):
+    """Simulated recordings named `0.npy`, `1.npy`... with a run sheet, whose path is returned."""
+    lines = ["file,fs_hz,rpm,bearing,unit,label,bearing_id"]
+    for number, condition in enumerate(conditions):
+        setup = write_simulated(folder / f"{number}.npy", condition, number, duration_s)
+        lines.append(f"{number}.npy,{setup.fs_hz},{setup.rpm},{setup.bearing.name},g,{condition},b{number}")
+    (folder / "sheet.csv").write_text("\n".join(lines))
+    return folder / "sheet.csv"
+
+
+def trigger(window, words):
+    action = window.menus.actions[words]
+    assert action.isEnabled(), f"{words} is disabled"
+    action.trigger()
+
+
+def type_into(field, text, *, enter=True):
+    field.setFocus()
+    field.selectAll()
+    field.insert(text)  # key events carry ASCII only
+    if enter:
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def pick(box, text):
+    box.setCurrentIndex(box.findText(text))
+    box.activated.emit(box.currentIndex())
+
+
+def click_row(window, row, modifier=Qt.KeyboardModifier.NoModifier):
+    table = window.browser.table
+    index = window.browser.model.index(row, 0)
+    table.scrollTo(index)
+    QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, modifier, table.visualRect(index).center())
+
+
+def listed(window):
+    return [item.path.name for item in window.browser.model.items]

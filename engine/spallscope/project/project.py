@@ -192,9 +192,9 @@ class Project:
             limits = tuple((dict(point.limits) | {level: limit}).items())
             self._edit("Set limits", Contents(self._contents.header, points={key: replace(point, limits=limits)}))
 
-    def set_model(self, data: bytes | None, name: str = "", trained_on: Iterable[int] = ()) -> None:
+    def set_model(self, data: bytes | None, name: str = "", trained_on: Iterable[int] = (), digest: str = "") -> None:
         """Let the model in these bytes judge every recording; None leaves them to the untrained evidence."""
-        changes = self._with_new_model(data, name, trained_on)
+        changes = self._with_new_model(data, name, trained_on, digest)
         changes.header = replace(changes.header, model_id=next(iter(changes.models), None))
         self._edit("Use model" if data else "Stop using model", changes)
 
@@ -269,11 +269,11 @@ class Project:
             self._store.write(replace(changes, items=unsaved | changes.items))
         self._unsaved.clear()
 
-    def _with_new_model(self, data: bytes | None, name: str, trained_on: Iterable[int]) -> Contents:
+    def _with_new_model(self, data: bytes | None, name: str, trained_on: Iterable[int], digest: str = "") -> Contents:
         header = self._contents.header
         if data is None:
             return Contents(header)
-        model = StoredModel(header.next_id, name, datetime.now(), data, tuple(trained_on))
+        model = StoredModel(header.next_id, name, datetime.now(), data, tuple(trained_on), digest)
         return Contents(replace(header, next_id=model.id + 1), models={model.id: model})
 
     def _renamed_points(self, after: Mapping[int, Item]) -> dict[PointKey, Point | None]:

@@ -83,6 +83,7 @@ class StoredModel:
     created_at: datetime
     data: bytes
     trained_on: tuple[int, ...] = ()  # ids of items
+    digest: str = ""  # of the labels, set-ups and files that it learnt from, to notice when they change
 
     @cached_property
     def model(self) -> Model:

@@ -28,7 +28,7 @@ PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE project (id INTEGER PRIMARY KEY CHECK (id = 1), folder TEXT NOT NULL, record TEXT NOT NULL);
 CREATE TABLE recordings (id INTEGER PRIMARY KEY, path TEXT NOT NULL, record TEXT NOT NULL, findings BLOB NOT NULL);
 CREATE TABLE points (machine TEXT, name TEXT, record TEXT NOT NULL, PRIMARY KEY (machine, name));
-CREATE TABLE models (id INTEGER PRIMARY KEY, name TEXT, created_at TEXT, trained_on TEXT, data BLOB NOT NULL);
+CREATE TABLE models (id INTEGER PRIMARY KEY, name TEXT, created_at TEXT, trained_on TEXT, digest TEXT, data BLOB NOT NULL);
 """
 
 # A recording's `record` holds what the user said of it.
@@ -159,9 +159,9 @@ def _read(connection: sqlite3.Connection, folder: Path) -> tuple[Contents, Path]
     for (record,) in connection.execute("SELECT record FROM points"):
         point = msgspec.json.decode(record, type=Point)
         contents.points[point.key] = point
-    for model_id, name, created_at, trained_on, data in connection.execute("SELECT * FROM models"):
+    for model_id, name, created_at, trained_on, digest, data in connection.execute("SELECT * FROM models"):
         ids = msgspec.json.decode(trained_on, type=tuple[int, ...])
-        contents.models[model_id] = StoredModel(model_id, name, datetime.fromisoformat(created_at), data, ids)
+        contents.models[model_id] = StoredModel(model_id, name, datetime.fromisoformat(created_at), data, ids, digest)
     return contents, Path(last_folder)
 
 
@@ -179,8 +179,8 @@ def _write(connection: sqlite3.Connection, folder: Path, changes: Contents) -> N
         if point is not None:
             connection.execute("INSERT INTO points VALUES (?, ?, ?)", (*key, _json(point)))
     for model in changes.models.values():
-        row = (model.id, model.name, model.created_at.isoformat(), _json(model.trained_on), model.data)
-        connection.execute("REPLACE INTO models VALUES (?, ?, ?, ?, ?)", row)
+        row = (model.id, model.name, model.created_at.isoformat(), _json(model.trained_on), model.digest, model.data)
+        connection.execute("REPLACE INTO models VALUES (?, ?, ?, ?, ?, ?)", row)
     if changes.points or changes.models:
         baselines = "SELECT coalesce(json_extract(record, '$.baseline_id'), 0) FROM points"
         connection.execute(

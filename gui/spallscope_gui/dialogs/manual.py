@@ -22,7 +22,7 @@ from spallscope_gui import theme
 from spallscope_resources import manual_folder
 
 READING_ORDER = (
-    *("first-diagnosis", "verdict", "examining", "projects", "training", "files", "command-line"),
+    *("first-diagnosis", "verdict", "examining", "projects", "training", "files", "command-line", "installing"),
     *("methods", "validation", "performance", "architecture"),
 )
 
@@ -43,7 +43,7 @@ def show_manual(window: QWidget) -> None:
 def show_about(window: QWidget) -> None:
     text = (
         f"Spallscope {__version__}\n\nRolling-bearing diagnosis from vibration recordings. "
-        f"It works offline, and never changes a recording.\n\nIt uses Qt {qVersion()} and npTDMS under the LGPL."
+        f"It works offline, and never changes a recording.\n\nIt uses Qt {qVersion()} and npTDMS under the LGPL: the manual of an installed copy lists all third-party notices."
     )
     box = QMessageBox(QMessageBox.Icon.NoIcon, "About Spallscope", text, parent=window)
     box.setIconPixmap(theme.icon("spallscope").pixmap(64, 64))

@@ -19,6 +19,7 @@ from spallscope_gui.state import State
 from spallscope_gui.widgets import InlineError
 
 DATE_FORMAT = "%Y-%m-%d %H:%M"
+YEARS = range(1971, 2200)
 NOTES_PAUSE_MS = 700
 IDENTITY = {
     "machine": ("Machine", "Or the vehicle"),
@@ -142,12 +143,13 @@ def parse_date(text: str) -> datetime | None:
         one, two = int(first), int(second)
         hour, minute, seconds = (int(part or 0) for part in clock)
         try:
-            if len(first) == 4:
+            if len(first) == 4 and one in YEARS:
                 return datetime(one, two, int(third), hour, minute, seconds)
-            if len(third) == 4 and (separator == "." or one == two or max(one, two) > 12):
+            if int(third) in YEARS and (separator == "." or one == two or max(one, two) > 12):
                 day, month = (two, one) if two > 12 else (one, two)
                 return datetime(int(third), month, day, hour, minute, seconds)
-            problem = "can be read two ways"
+            if len(first) <= 2:
+                problem = "can be read two ways"
         except (ValueError, OverflowError):
             pass
     raise InputError(f'"{text}" {problem}: type the year first, as in 2026-03-14 09:30.')

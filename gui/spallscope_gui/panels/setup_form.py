@@ -58,7 +58,7 @@ class SetupForm(QWidget):
         form.setRowStretch(form.rowCount(), 1)
 
         self.rate.committed.connect(lambda text: self._emit("fs_hz", lambda: _rate_hz(text)))
-        self.speed.committed.connect(lambda _: self._emit("rpm", self._typed_rpm))
+        self.speed.committed.connect(self._speed_typed)
         self.wheel.committed.connect(self._wheel_typed)
         self.sensitivity.committed.connect(
             lambda text: self._emit("sensitivity_mv_per_g", lambda: parse_number(text, "sensitivity"))
@@ -72,6 +72,7 @@ class SetupForm(QWidget):
             ("machine_class", self.machine_class),
         ):
             choice.chosen.connect(lambda _, name=name, choice=choice: self._emit(name, lambda: choice.value))
+        self._speed_is_new = False
         self._speed_in_doubt = False  # typed in km/h, and waiting for the wheel's diameter
         self.show_setups([])
 
@@ -112,7 +113,7 @@ class SetupForm(QWidget):
         """Commit what is half typed, before the form moves on to other recordings."""
         for field in (self.rate, self.wheel, self.speed, self.sensitivity):
             field.commit()
-        self._speed_in_doubt = False
+        self._speed_is_new = self._speed_in_doubt = False
         self.error.say()
 
     def _shared(self, name: str) -> Any:
@@ -159,11 +160,18 @@ class SetupForm(QWidget):
         else:
             self._show_again()
 
+    def _speed_typed(self, text: str) -> None:
+        self._speed_is_new = bool(text)
+        self._emit("rpm", self._typed_rpm)
+
     def _speed_unit_chosen(self) -> None:
-        """A speed that is already set is shown in the new unit, and stays what it was."""
-        self._speed_in_doubt = False
-        self.error.say()
-        self._show_again()
+        """A number that has just been typed takes the new unit. An older speed is only shown in it."""
+        self.speed.commit()
+        _show_row(self._wheel_row, self.speed_unit.value == KMH)
+        if self._speed_is_new:
+            self._emit("rpm", self._typed_rpm)
+        else:
+            self._show_again()
 
     def _show_again(self) -> None:
         self.show_setups(self._setups, self._recording, rate_missing=self._rate_missing)
@@ -176,6 +184,7 @@ class SetupForm(QWidget):
             self.error.say(error)
             return
         self.error.say()
+        self._setups = [replace(setup, **changes) for setup in self._setups]
         self.edited.emit(changes)
 
 
