@@ -5,12 +5,12 @@ import io
 import sys
 from collections.abc import Sequence
 
-from spallscope.cli import demo, diagnose, evaluate, inspect, train
+from spallscope.cli import demo, diagnose, evaluate, inspect, self_test, train
 from spallscope.errors import SpallscopeError
 from spallscope.version import __version__
 
 # Each has `register(commands)`, and imports the engine only when it runs.
-COMMANDS = (inspect, diagnose, train, evaluate, demo)
+COMMANDS = (inspect, diagnose, train, evaluate, demo, self_test)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

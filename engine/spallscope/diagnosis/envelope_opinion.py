@@ -10,8 +10,9 @@ import numpy as np
 from spallscope.condition import FAULTS, Condition
 from spallscope.diagnosis import quality
 from spallscope.dsp.tracking import SpeedProfile
+from spallscope.evidence.kinematics import Kinematics
 from spallscope.evidence.reading import LIMITS, Limits, Reading, read
-from spallscope.evidence.stretches import kinematics_of, stretches
+from spallscope.evidence.stretches import stretches
 from spallscope.evidence.survey import Survey, survey
 from spallscope.progress import Progress
 from spallscope.recording import Recording
@@ -64,7 +65,7 @@ def _of_stretch(
     if obstacle := quality.unusable(recording):
         return EnvelopeOpinion(Reading(Condition.UNDETERMINED, obstacle), stretch, blind=True)
     stated_hz = recording.rpm / 60 if recording.rpm else None
-    found = survey(recording.samples, recording.fs_hz, stated_hz, kinematics_of(recording), band_hz, progress)
+    found = survey(recording.samples, recording.fs_hz, stated_hz, Kinematics.of(recording), band_hz, progress)
     reading = read(found, limits)
     quiet = reading.condition in (Condition.HEALTHY, Condition.UNDETERMINED)
     obstacle = quality.inconclusive(recording, found) if quiet else None

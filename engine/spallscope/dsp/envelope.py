@@ -15,8 +15,9 @@ from spallscope.dsp.floor import between_blocks, in_blocks, noise_floor
 
 FADE = 0.04  # of the record, at each end
 NOISE_CEILING = 5.0  # times the floor: noise passes it in under 1% of bins
-COMB_SPAN = 11
+COMB_SPAN = 7  # impact rates: a comb of lines that fills most of them is no lone tone
 DYNAMIC_RANGE = 1e-7  # below this share of the highest floor lies only rounding
+RESONANCES = 2
 BANDS_PER_LEVEL = 15  # resonances widen with frequency, so narrow bands are needed only low down
 
 
@@ -36,12 +37,22 @@ class Whitened:
 
 
 @dataclass(frozen=True, eq=False)
+class Bands:
+    """Bands of one width."""
+
+    lows_hz: Floats
+    width_hz: float
+    flat: bool = True  # whitened, or left with the spectrum's own shape
+
+
+@dataclass(frozen=True, eq=False)
 class Envelopes:
     """Squared envelopes, one row per band, each with a mean of 1."""
 
     bands_hz: Floats  # (bands, 2)
     energy: Floats  # (bands, time)
     step_s: float
+    flat: bool
 
 
 def taper(length: int, fade: float) -> Floats:
@@ -77,28 +88,42 @@ def whiten(samples: Floats, fs_hz: float, *, impact_hz: float) -> Whitened:
     return Whitened(spectrum, step_hz, len(samples) / length, floor, prominence)
 
 
-def band_levels(top_hz: float, narrowest_hz: float) -> Iterator[tuple[float, Floats]]:
-    """Each level's band width and lower edges: the whole range, then halves, each overlapping the next by half."""
+def band_levels(top_hz: float, narrowest_hz: float) -> Iterator[Bands]:
+    """The whole range, then halves, quarters and so on, each overlapping the next by half."""
     parts = 1
     while parts == 1 or top_hz / parts >= narrowest_hz:
         width_hz = top_hz / parts
-        yield width_hz, np.arange(min(2 * parts - 1, BANDS_PER_LEVEL)) * width_hz / 2
+        yield Bands(np.arange(min(2 * parts - 1, BANDS_PER_LEVEL)) * width_hz / 2, width_hz)
         parts *= 2
 
 
-def demodulate(whitened: Whitened, lows_hz: Floats, width_hz: float, *, highest_rate_hz: float = 0.0) -> Envelopes:
+def resonant_bands(whitened: Whitened, width_hz: float) -> Bands:
+    """Bands around the humps that stand highest over their surroundings. Whitening would squander their lead."""
+    block = max(int(width_hz / 8 / whitened.step_hz), 1)
+    levels = np.log(in_blocks(whitened.floor, block).mean(axis=1))
+    around = sliding_window_view(np.pad(levels, 8, mode="edge"), 17)
+    rise = levels - np.maximum(around[:, :8].min(axis=1), around[:, 9:].min(axis=1))
+    rise[levels < around[:, 4:13].max(axis=1)] = 0
+    humps = [hump for hump in np.argsort(-rise)[:RESONANCES].tolist() if rise[hump] > np.log(1.5)]
+    return Bands((np.array(humps) + 0.5) * block * whitened.step_hz - width_hz / 2, width_hz, flat=False)
+
+
+def demodulate(whitened: Whitened, layout: Bands, *, highest_rate_hz: float = 0.0) -> Envelopes:
     """The squared envelope of each band, without the faded ends, and free of aliasing up to `highest_rate_hz`."""
     bins = len(whitened.spectrum)
-    width = int(np.clip(width_hz / whitened.step_hz, 1, bins))
-    starts = np.clip((lows_hz / whitened.step_hz).astype(int), 0, bins - width)
+    width = int(np.clip(layout.width_hz / whitened.step_hz, 1, bins))
+    starts = np.clip((layout.lows_hz / whitened.step_hz).astype(int), 0, bins - width)
     rate_bins = int(highest_rate_hz / whitened.step_hz) + 2
     length = fft.next_fast_len(max(width, rate_bins) + rate_bins, real=True)
     bands = np.zeros((len(starts), length), dtype=np.complex64)
     for band, start in zip(bands, starts, strict=True):
         band[:width] = whitened.spectrum[start : start + width]
+        if not layout.flat:
+            floor = whitened.floor[start : start + width]
+            band[:width] *= np.sqrt(floor / floor.max())
     filled = length * whitened.filled
     analytic = fft.ifft(bands, overwrite_x=True)[:, int(filled * FADE) : int(filled * (1 - FADE)) + 1]
     energy = analytic.real**2 + analytic.imag**2
     energy /= energy.mean(axis=1, keepdims=True) + np.float32(1e-30)
     bands_hz = np.stack([starts, starts + width], axis=1) * whitened.step_hz
-    return Envelopes(bands_hz, energy, 1 / (length * whitened.step_hz))
+    return Envelopes(bands_hz, energy, 1 / (length * whitened.step_hz), layout.flat)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spallscope.arrays import Floats, read_only
-from spallscope.dsp.envelope import demodulate, whiten
+from spallscope.dsp.envelope import Bands, demodulate, whiten
 from spallscope.errors import InputError
 from spallscope.progress import SILENT, Progress
 
@@ -47,6 +47,6 @@ def kurtogram(samples: Floats, fs_hz: float, progress: Progress = SILENT) -> Kur
     rows = []
     for parts in progress.each(divisions):
         width_hz = fs_hz / 2 / parts
-        energy = demodulate(whitened, np.arange(parts) * width_hz, width_hz).energy
+        energy = demodulate(whitened, Bands(np.arange(parts) * width_hz, width_hz)).energy
         rows.append(np.repeat(np.maximum(np.square(energy).mean(axis=1) - 2, 0), COLUMNS // parts))
     return Kurtogram(fs_hz / 2, divisions, read_only(np.array(rows)))

@@ -18,6 +18,7 @@ from spallscope.dsp.envelope import Envelopes, taper
 from spallscope.dsp.floor import noise_floor
 
 LINE_HALF_WIDTH = 0.002  # of its frequency: slip wanders, so a bearing's line is never sharp
+TONAL_ORDERS = (25, 75)
 NOISE_MARGIN = 2.0  # noise amplitudes taken off every depth, so that the best of many bands is not luck
 
 
@@ -27,6 +28,7 @@ class Modulation:
 
     step_hz: float
     bands_hz: Floats
+    band_weights: Floats  # already applied to the depths
     power: Floats  # a line's bins add up to its depth squared
     floor: Floats
     depth: Floats  # a lower bound, for a line between this rate and the next; the last row is zero
@@ -62,12 +64,12 @@ class Modulation:
         return replace(self, depth=self.depth * (np.cumsum(edges[:-1]) == 0)[:, None])
 
 
-def measure_modulation(levels: Sequence[Envelopes], step_hz: float, highest_hz: float, floor_hz: float) -> Modulation:
-    """The envelope spectra of all bands up to `highest_hz`, with a noise floor taken over stretches of `floor_hz`."""
+def measure_modulation(levels: Sequence[Envelopes], step_hz: float, highest_hz: float, shaft_hz: float) -> Modulation:
+    """The envelope spectra of all bands up to `highest_hz`. A rough `shaft_hz` will do."""
     bands_hz = np.concatenate([level.bands_hz for level in levels])
     rates = int(highest_hz / step_hz) + 2
     power = np.concatenate([_power(level, step_hz, rates) for level in levels])
-    floor = np.ascontiguousarray(noise_floor(power, max(32, int(floor_hz / step_hz))).T) + np.float32(1e-12)
+    floor = np.ascontiguousarray(noise_floor(power, max(32, int(shaft_hz / step_hz))).T) + np.float32(1e-12)
     power = np.ascontiguousarray(power.T)
 
     rows = np.arange(rates)
@@ -78,9 +80,10 @@ def measure_modulation(levels: Sequence[Envelopes], step_hz: float, highest_hz: 
     depth -= np.sqrt(floor * (NOISE_MARGIN**2 * np.sqrt(reach + 1.0, dtype=np.float32))[:, None])
     np.maximum(depth, 0, out=depth)
     depth[-1] = 0
-    # A band not far above the rates themselves is full of the machine's own tones, whose beats pass for modulation.
-    depth *= np.interp(bands_hz.mean(axis=1) / highest_hz, [1, 3], [0.65, 1]).astype(np.float32)
-    return Modulation(step_hz, bands_hz, power, floor, depth)
+    # Low bands are full of the machine's own tones, from slots, teeth and blades, whose beats pass for modulation.
+    weights = np.interp(bands_hz.mean(axis=1) / shaft_hz, TONAL_ORDERS, [0.65, 1]).astype(np.float32)
+    depth *= weights
+    return Modulation(step_hz, bands_hz, weights, power, floor, depth)
 
 
 def _power(level: Envelopes, step_hz: float, rates: int) -> Floats:

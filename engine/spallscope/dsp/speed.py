@@ -38,15 +38,23 @@ def shaft_combs(prominences: list[Floats], step_hz: float, low_hz: float, high_h
     credit = np.zeros(bins)
     for prominence in prominences:
         shown = np.clip(prominence[:bins], 1, None)
-        credit[: len(shown)] += np.minimum(np.log(shown), FULL_CREDIT)
+        beside = np.pad(shown, 1, mode="edge")
+        summit = 3 * shown > np.maximum(beside[:-2], beside[2:])  # not the flank of a tall line
+        credit[: len(shown)] += np.minimum(np.log(shown), FULL_CREDIT) * summit
     credit[at_mains(bins, step_hz)] = 0
     credit = np.maximum(credit[:-1], credit[1:])
 
     speeds = np.arange(low_hz, high_hz, step_hz / HARMONICS[-1])
-    lines = credit[(speeds[:, None] * HARMONICS / step_hz).astype(int)]
-    lines = (lines - lines.mean(axis=0)) * WEIGHTS  # in a crowded spectrum, any comb meets lines
+    chance = credit.mean()  # in a crowded spectrum, any comb meets lines
+
+    def teeth(shift: float) -> Floats:
+        return (credit[(speeds[:, None] * (HARMONICS - shift) / step_hz).astype(int)] - chance) * WEIGHTS
+
+    lines = teeth(0)
     own = (lines @ _PRIMITIVE.T).min(axis=1)
-    scores = np.where(own >= LEAST_SCORE / 2, lines.sum(axis=1), 0)
+    # A comb whose gaps are filled belongs to something slower, such as the cage.
+    gaps = np.maximum(teeth(1 / 2).sum(axis=1), teeth(1 / 3).sum(axis=1)).clip(0)
+    scores = np.where(own >= LEAST_SCORE / 2, lines.sum(axis=1) - 0.8 * gaps, 0)
     combs: list[ShaftComb] = []
     while len(combs) < 3 and scores.max() >= LEAST_SCORE:
         best = int(np.argmax(scores))

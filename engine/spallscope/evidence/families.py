@@ -1,59 +1,60 @@
-"""Which of a bearing's parts a train of impacts belongs to, with the shaft's speed settled at the same time."""
+"""Which of a bearing's parts a train of impacts belongs to, at one shaft speed."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from spallscope.arrays import Floats
-from spallscope.bearing import Orders
 from spallscope.condition import FAULTS, Condition
 from spallscope.dsp.modulation import Modulation
-from spallscope.dsp.speed import LEAST_SCORE, ShaftComb
-from spallscope.evidence.trains import HARMONICS, Train, best_train, is_overtone, rates_between, sideband_ratio
+from spallscope.dsp.speed import ShaftComb
+from spallscope.evidence.impacts import TELLING_ODDS, Impacts, spacing_odds
+from spallscope.evidence.kinematics import Kinematics
+from spallscope.evidence.trains import HARMONICS, Train, best_train, is_overtone, sideband_ratio
 
-SLIP = 0.02  # how far ordinary slip and a maker's geometry move a fault's rate, either way
-SKID = 0.06  # how far the cage of a lightly loaded bearing can lag; it never leads
-SPEED_ERROR = 0.10  # of a stated speed that no shaft line confirms
-SHAFT_HALF_WIDTH = 0.001
-TELLING_SHARE = 0.25  # a train this deep says as much about the speed as it ever can
-
-
-@dataclass(frozen=True)
-class Kinematics:
-    orders: Orders
-    outer_ring_turns: bool
-
-    def sideband_order(self, fault: Condition) -> float:
-        """How often a defect is carried through the load zone, which modulates its impacts; 0 if it stands still."""
-        if fault is Condition.ROLLING_ELEMENT:
-            return self.orders.ftf
-        turning = Condition.OUTER_RACE if self.outer_ring_turns else Condition.INNER_RACE
-        return 1.0 if fault is turning else 0.0
-
-    def fits(self, fault: Condition) -> tuple[list[float], list[float]]:
-        """Offsets from a fault's nominal rate, and how well a train at each fits that fault."""
-        if self.sideband_order(fault) != 1:
-            return [-SKID - 0.01, -SKID + 0.005, -SLIP, 0, SLIP, 2 * SLIP], [0, 0.7, 0.98, 1, 0.98, 0]
-        # The turning race overtakes a lagging cage more often, and the two races' rates keep their sum.
-        skid = max(SKID * ((self.orders.bpfo + self.orders.bpfi) / self.orders.of(fault) - 1), 1.5 * SLIP)
-        return [-2 * SLIP, -SLIP, 0, SLIP, skid, skid + 0.01], [0, 0.98, 1, 0.98, 0.7, 0]
+SHARP = 0.001  # the half-width of a line that is locked to the shaft or the mains, as a share of its frequency
+TELLING_SHARE = 0.25  # a train this deep needs no other witness
+RESOLVING_TURNS = 100  # enough to tell a bearing's slip from a beat that is locked to the shaft
+SIDEBANDS = 0.2  # of their carrier's depth: less is not modulation by the load zone
 
 
 @dataclass(frozen=True, eq=False)
 class Families:
-    """The best train for each fault, at one shaft speed."""
-
     kinematics: Kinematics
     shaft: ShaftComb  # its score is 0 where no shaft line shows
     modulation: Modulation
-    off_shaft: Modulation  # the same, blind to the shaft's harmonics where they show
-    trains: dict[Condition, Train]
+    impacts: Impacts
+    alternative: Condition | None = None  # the fault that the leading train would be, at another likely speed
+
+    @cached_property
+    def off_shaft(self) -> Modulation:
+        """The envelope spectra without the shaft's harmonics, where those show."""
+        if not self.shaft.score:
+            return self.modulation
+        return self.modulation.without(np.arange(self.shaft.hz, self.modulation.highest_hz, self.shaft.hz), SHARP)
+
+    @cached_property
+    def trains(self) -> dict[Condition, Train]:
+        """Each fault's best train. One that something else explains has a fit of 0."""
+        return {fault: self._vetted(fault, self._best(fault)) for fault in FAULTS}
+
+    @cached_property
+    def claimants(self) -> list[Condition]:
+        """The faults that the deepest train fits, likeliest first. On some bearings two rates lie within slip."""
+        best = max(self.trains.values(), key=lambda train: train.score)
+        alike = [
+            fault
+            for fault, train in self.trains.items()
+            if train is best or (abs(train.hz / best.hz - 1) < 0.005 and train.score > 0.75 * best.score)
+        ]
+        return sorted(alike, key=lambda fault: (-self.pattern(fault), -self.trains[fault].score))
 
     @property
     def leader(self) -> Condition:
-        return max(self.trains, key=lambda fault: self.trains[fault].score)
+        return self.claimants[0]
 
     @property
     def score(self) -> float:
@@ -62,126 +63,112 @@ class Families:
     def expected_hz(self, fault: Condition) -> float:
         return self.kinematics.orders.of(fault) * self.shaft.hz
 
-    def sideband_hz(self, fault: Condition) -> float:
+    def apart_hz(self, train: Train) -> float:
+        """How far a train lies from the nearest shaft harmonic."""
+        return abs(train.hz - round(train.hz / self.shaft.hz) * self.shaft.hz)
+
+    def sideband_hz(self, fault: Condition, train: Train) -> float:
         """The spacing of a fault's sidebands. An element's follow the cage, which lags as its spin does."""
-        lag = self.trains[fault].hz / self.expected_hz(fault) if fault is Condition.ROLLING_ELEMENT else 1.0
+        lag = train.hz / self.expected_hz(fault) if fault is Condition.ROLLING_ELEMENT else 1.0
         return self.kinematics.sideband_order(fault) * self.shaft.hz * lag
 
+    def pattern(self, fault: Condition) -> int:
+        """1 if a moving defect shows its sidebands, -1 if it lacks them, and 0 for one that stands still."""
+        train = self.trains[fault]
+        if spacing_hz := self.sideband_hz(fault, train):
+            ratio = max(sideband_ratio(self.modulation, train, side * spacing_hz) for side in (1, 2))
+            return 1 if ratio >= SIDEBANDS else -1
+        return 0
 
-def settle_families(
-    modulation: Modulation, kinematics: Kinematics, stated_hz: float, combs: list[ShaftComb]
-) -> Families:
-    """Weigh each shaft comb, and the chance that none is the shaft, by its own lines and the fault it explains."""
+    def further(self, named: dict[Condition, Train]) -> tuple[Condition, Train]:
+        """The best train that the named faults' own harmonics and sidebands do not explain."""
+        lattice = np.concatenate([self._lattice(fault, train).ravel() for fault, train in named.items()])
+        rest = self.off_shaft.without(lattice, SHARP)
+        trains = {}
+        for fault in (fault for fault in FAULTS if fault not in named):
+            train = self._vetted(fault, best_train(rest, *self.kinematics.trial_rates(fault, self.shaft.hz)))
+            if train.score and self._stands_alone(fault, train, named):
+                # A harmonic that it shares with a named fault is taken to be as deep as its own weakest.
+                weakest = min(train.depths[line.harmonic - 1] for line in train.lines)
+                shared = np.minimum(self.modulation.depths(HARMONICS * train.hz, train.band), weakest)
+                trains[fault] = replace(train, depths=tuple(np.maximum(train.depths, shared).tolist()))
+            else:
+                trains[fault] = replace(train, fit=0.0)
+        return max(trains.items(), key=lambda item: item[1].score)
 
-    def weight(option: Families) -> float:
-        return _weight(option.shaft, option.score, stated_hz)
+    def _best(self, fault: Condition) -> Train:
+        """A fault's rate may lie on a shaft harmonic, and then counts only if it clearly is a train of its own."""
+        trials = self.kinematics.trial_rates(fault, self.shaft.hz)
+        apart = best_train(self.off_shaft, *trials)
+        if not self.shaft.score or fault is Condition.CAGE:
+            return apart
+        train = best_train(self.modulation, *trials)
+        if train.score <= 1.1 * apart.score or self._is_locked(fault, train):
+            return apart
+        deep = train.share >= TELLING_SHARE and not is_overtone(self.modulation, train, self._slower(fault, train))
+        return train if deep or self._is_spaced(train) else apart
 
-    options: list[Families] = []
-    for comb in [*combs, ShaftComb(stated_hz, 0.0)]:
-        if not options or _weight(comb, TELLING_SHARE, stated_hz) > max(map(weight, options)):
-            find = _families_at if comb.score else _families_near
-            options.append(find(modulation, kinematics, comb))
-    return max(options, key=weight)
+    def _vetted(self, fault: Condition, train: Train) -> Train:
+        if not train.score:
+            return train
+        if fault is Condition.CAGE:
+            # Any fault may wax and wane with the cage, which gives a few harmonics that fall away. Strikes give many.
+            higher = self.modulation.depths((HARMONICS + len(HARMONICS)) * train.hz, train.band).sum()
+            once_a_turn = 0.6 < len(self.impacts.times_s) * self.modulation.step_hz / train.hz < 1.2
+            own = higher > 0.6 * sum(train.depths) or train.evenness > (0.3 if once_a_turn else 0.5)
+        else:
+            own = not is_overtone(self.modulation, train, self._slower(fault, train)) or self._is_spaced(train)
+        return train if own else replace(train, fit=0.0)
 
+    def _is_spaced(self, train: Train) -> bool:
+        """Whether single impacts really follow each other at this rate."""
+        return spacing_odds(self.impacts, train.hz, 2, 0.06) >= TELLING_ODDS
 
-def further_train(families: Families, named: dict[Condition, Train]) -> tuple[Condition, Train]:
-    """The best train that the named faults' own harmonics and sidebands do not explain."""
-    rest = families.off_shaft
-    for fault, train in named.items():
-        rest = rest.without(_lattice(families, fault, train.hz), SHAFT_HALF_WIDTH)
-    trains = {fault: _train_of(fault, replace(families, off_shaft=rest)) for fault in FAULTS if fault not in named}
-    for fault, train in trains.items():
-        if not _stands_alone(families, fault, train, named):
-            trains[fault] = replace(train, fit=0.0)
-    fault = max(trains, key=lambda fault: trains[fault].score)
-    return fault, trains[fault]
+    def _is_locked(self, fault: Condition, train: Train) -> bool:
+        """Vanes, jaws and pistons keep step with the shaft exactly, and know nothing of a cage."""
+        if self.shaft.hz < RESOLVING_TURNS * self.modulation.step_hz or self.apart_hz(train) > SHARP * train.hz:
+            return False
+        element = fault is Condition.ROLLING_ELEMENT
+        return not element or sideband_ratio(self.modulation, train, self.sideband_hz(fault, train)) < SIDEBANDS
 
+    def _slower(self, fault: Condition, train: Train) -> list[float]:
+        """The rates that a train could be an overtone of, but for those that the fault itself gives rise to."""
+        first = 3 if fault is Condition.ROLLING_ELEMENT else 2  # an element may strike one race harder
+        rates_hz = [train.hz / part for part in range(first, min(int(train.hz / (0.3 * self.shaft.hz)), 40) + 1)]
+        resolved = self.shaft.score and self.apart_hz(train) > max(0.005 * train.hz, self.modulation.step_hz)
+        if self.kinematics.sideband_order(fault) == 1 and resolved:
+            return [rate_hz for rate_hz in rates_hz if abs(rate_hz / self.shaft.hz - 1) > 0.04]
+        return rates_hz
 
-def _stands_alone(families: Families, fault: Condition, train: Train, named: dict[Condition, Train]) -> bool:
-    if fault is Condition.CAGE:
-        # Any fault may wax and wane with the cage, but never more deeply than it beats itself.
-        others = [families.modulation.depths(HARMONICS * other.hz, train.band).sum() for other in named.values()]
-        return sum(train.depths) > 1.2 * max(others)
-    # The far sidebands of a sharply modulated fault form combs too, but they do not stand above their neighbours.
-    own = families.kinematics.sideband_order(fault)
-    orders = [2 * order if order == own else order for order in (1.0, families.kinematics.orders.ftf)]
-    return train.depths[0] > 0 and all(
-        sideband_ratio(families.modulation, train, order * families.shaft.hz) < 0.6 for order in orders
-    )
+    def _stands_alone(self, fault: Condition, train: Train, named: dict[Condition, Train]) -> bool:
+        beside = max(self.modulation.depths(HARMONICS * other.hz, train.band).sum() for other in named.values())
+        if fault is Condition.CAGE:
+            # A fault that waxes and wanes with the cage never does so more deeply than it beats itself.
+            return train.evenness > 0.5 and sum(train.depths) > 1.3 * beside
+        if sum(train.depths) < max(0.35 * beside, 1.3 * self._far_sidebands(named, train.band)):
+            return False
+        if any(abs(train.hz / other.hz - 1) < 0.01 for other in named.values()):
+            return False
+        if Condition.CAGE in named and sum(train.depths) < 1.3 * beside:
+            return False  # the cage's own comb reaches up to every other rate
+        # The far sidebands of a sharply modulated fault form combs too, but those do not stand above their neighbours.
+        own = self.kinematics.sideband_order(fault)
+        spacings = [(2 if order == own else 1) * order * self.shaft.hz for order in (1.0, self.kinematics.orders.ftf)]
+        first = self.modulation.depths(train.hz + np.outer([-1, 1], spacings), train.band)
+        return bool(self.modulation.depths(np.array(train.hz), train.band) > first.max()) and all(
+            sideband_ratio(self.modulation, train, spacing_hz) < 0.6 for spacing_hz in spacings
+        )
 
+    def _far_sidebands(self, named: dict[Condition, Train], band: int) -> float:
+        """How deep a comb the named faults' outer sidebands would make."""
+        offsets_hz = np.array([[-3], [3]]) * self.shaft.hz
+        combs = (self.modulation.depths(HARMONICS * other.hz + offsets_hz, band) for other in named.values())
+        return max(float(comb.sum()) / 2 for comb in combs)
 
-def _lattice(families: Families, fault: Condition, hz: float) -> Floats:
-    """The lines that one fault raises."""
-    step_hz = hz / 2 if fault is Condition.ROLLING_ELEMENT else hz
-    harmonics = np.arange(step_hz, families.modulation.highest_hz + step_hz, step_hz)[:, None]
-    if fault is Condition.CAGE:
-        return harmonics
-    if spacing_hz := families.sideband_hz(fault):
-        return harmonics + spacing_hz * np.arange(-3, 4)
-    return harmonics + families.shaft.hz * np.arange(-1, 2)
-
-
-def _families_at(modulation: Modulation, kinematics: Kinematics, shaft: ShaftComb) -> Families:
-    off_shaft = modulation
-    if shaft.score:
-        off_shaft = modulation.without(np.arange(shaft.hz, modulation.highest_hz, shaft.hz), SHAFT_HALF_WIDTH)
-    families = Families(kinematics, shaft, modulation, off_shaft, {})
-    return replace(families, trains={fault: _train_of(fault, families) for fault in FAULTS})
-
-
-def _families_near(modulation: Modulation, kinematics: Kinematics, stated: ShaftComb) -> Families:
-    """With no shaft line to go by, a clear train is the only witness to the speed."""
-    as_stated = _families_at(modulation, kinematics, stated)
-    reach = SPEED_ERROR + SLIP
-    options = [(as_stated.score, as_stated)]
-    for fault in FAULTS:
-        nominal_hz = as_stated.expected_hz(fault)
-        train = best_train(modulation, rates_between(nominal_hz * (1 - reach), nominal_hz * (1 + reach)))
-        offset = abs(train.hz / nominal_hz - 1)
-        if train.score < TELLING_SHARE / 2 or offset < SLIP / 2:
-            continue
-        moved = _families_at(modulation, kinematics, ShaftComb(stated.hz * train.hz / nominal_hz, 0.0))
-        found, spacing_hz = moved.trains[fault], moved.sideband_hz(fault)
-        # Off its place, a defect that moves through the load zone needs its sidebands to vouch for it.
-        doubt = 0.5 if spacing_hz and offset > SLIP and sideband_ratio(modulation, found, spacing_hz) < 0.1 else 1.0
-        moved = replace(moved, trains=moved.trains | {fault: replace(found, fit=found.fit * doubt)})
-        options.append((moved.trains[fault].score * (1.02 - 1.5 * offset), moved))
-    return max(options, key=lambda option: option[0])[1]
-
-
-def _train_of(fault: Condition, families: Families) -> Train:
-    nominal_hz = families.expected_hz(fault)
-    offsets, fits = families.kinematics.fits(fault)
-    rates_hz = rates_between(nominal_hz * (1 + offsets[0]), nominal_hz * (1 + offsets[-1]))
-    train = best_train(families.off_shaft, rates_hz, np.interp(rates_hz / nominal_hz - 1, offsets, fits))
-    if not train.score:
-        return train
-    if fault is Condition.CAGE:
-        # Modulation at the cage's rate has a few harmonics. A cage that strikes has many.
-        higher = families.modulation.depths((HARMONICS + len(HARMONICS)) * train.hz, train.band).sum()
-        return train if higher > 0.6 * sum(train.depths) else replace(train, fit=0.0)
-    return (
-        replace(train, fit=0.0) if is_overtone(families.modulation, train, _slower(fault, train, families)) else train
-    )
-
-
-def _slower(fault: Condition, train: Train, families: Families) -> list[float]:
-    """The rates that this train could be an overtone of, but for those that the fault itself gives rise to."""
-    shaft_hz = families.shaft.hz
-    parts = range(2, min(int(train.hz / (0.3 * shaft_hz)), 40) + 1)
-    if fault is Condition.ROLLING_ELEMENT:
-        parts = parts[1:]  # an element may strike one race harder than the other
-    rates_hz = [train.hz / part for part in parts]
-    apart_hz = abs(train.hz - round(train.hz / shaft_hz) * shaft_hz)
-    resolved = families.shaft.score and apart_hz > max(0.005 * train.hz, families.modulation.step_hz)
-    if families.kinematics.sideband_order(fault) == 1 and resolved:
-        return [rate_hz for rate_hz in rates_hz if abs(rate_hz / shaft_hz - 1) > 0.04]
-    return rates_hz
-
-
-def _weight(shaft: ShaftComb, share: float, stated_hz: float) -> float:
-    """A rough log-likelihood. A long shaft comb outweighs any fault; a short one does not."""
-    fault = 6 * min(share / TELLING_SHARE, 1.0)
-    if not shaft.score:
-        return LEAST_SCORE + fault
-    return min(shaft.score, 8.0) + 0.3 * shaft.score + fault - ((shaft.hz / stated_hz - 1) / 0.08) ** 2
+    def _lattice(self, fault: Condition, train: Train) -> Floats:
+        """The strong lines that one fault raises."""
+        step_hz = train.hz / 2 if fault is Condition.ROLLING_ELEMENT else train.hz
+        harmonics = np.arange(step_hz, self.modulation.highest_hz + step_hz, step_hz)[:, None]
+        if spacing_hz := self.sideband_hz(fault, train):
+            return harmonics + spacing_hz * np.arange(-2, 3)
+        return harmonics + self.shaft.hz * np.arange(-1, 2) * (fault is not Condition.CAGE)

@@ -5,10 +5,12 @@ They are shares of energy at multiples of shaft speed, so they mean the same on 
 
 import numpy as np
 
-from spallscope.arrays import Floats
-from spallscope.condition import FAULTS
+from spallscope.arrays import Floats, Integers
+from spallscope.condition import FAULTS, Condition
 from spallscope.evidence.impacts import spacing_odds
-from spallscope.evidence.stretches import equal_parts, kinematics_of
+from spallscope.evidence.kinematics import Kinematics
+from spallscope.evidence.reading import LIMITS, read
+from spallscope.evidence.stretches import equal_parts
 from spallscope.evidence.survey import Survey, survey
 from spallscope.evidence.trains import best_train, rates_between
 from spallscope.progress import SILENT, Progress
@@ -17,10 +19,10 @@ from spallscope.recording import Recording
 SEGMENT_TURNS = 50
 FEWEST_TURNS = 15
 MOST_SEGMENTS = 8
+# A model keeps these names, and uses order features only while they match: rename one whose meaning changes.
 FEATURE_NAMES = (
-    *(f"{fault.value}_share" for fault in FAULTS[:3]),
-    *(f"{fault.value}_lead" for fault in FAULTS[:3]),
-    "cage_share",
+    *(f"{fault.value}_share" for fault in FAULTS),
+    *(f"{fault.value}_named" for fault in FAULTS),
     "cage_modulation",
     "element_bursts",
     "impact_share",
@@ -29,7 +31,7 @@ FEATURE_NAMES = (
 
 def order_features(recording: Recording, progress: Progress = SILENT) -> Floats:
     """One row per segment, in time order; none without speed and bearing, or if the record is too short."""
-    kinematics = kinematics_of(recording)
+    kinematics = Kinematics.of(recording)
     turns = recording.duration_s * (recording.rpm or 0) / 60
     if kinematics is None or recording.rpm is None or turns < FEWEST_TURNS or len(recording.samples) < 1024:
         return np.empty((0, len(FEATURE_NAMES)))
@@ -43,14 +45,33 @@ def order_features(recording: Recording, progress: Progress = SILENT) -> Floats:
     )
 
 
+def rows_naming(rows: Floats, fault: Condition) -> Integers:
+    """The rows whose lines are clear enough to name this part without training."""
+    return np.flatnonzero(rows[:, len(FAULTS) + FAULTS.index(fault)])
+
+
+def moved_to(rows: Floats, fault: Condition, other: Condition) -> Floats:
+    """The rows as they would be if the two parts' lines changed places."""
+    columns = np.arange(len(FEATURE_NAMES))
+    for first in (0, len(FAULTS)):
+        one, two = first + FAULTS.index(fault), first + FAULTS.index(other)
+        columns[[one, two]] = two, one
+    return rows[:, columns]
+
+
 def _features(found: Survey) -> list[float]:
     families = found.families
     assert families is not None
-    shares = np.array([families.trains[fault].score for fault in FAULTS])
-    leads = [shares[part] - np.delete(shares[:3], part).max() for part in range(3)]
-    cage_hz = families.expected_hz(FAULTS[3])
+    # One fault's harmonics and sidebands fall on the others' combs, so a second part gets only what is left.
+    trains = {families.leader: families.trains[families.leader]}
+    second, train = families.further(trains)
+    trains[second] = train
+    shares = [trains[fault].score if fault in trains else 0.0 for fault in FAULTS]
+    named = read(found, LIMITS).condition
+    cage_hz = families.expected_hz(Condition.CAGE)
     modulation = best_train(families.off_shaft, rates_between(0.97 * cage_hz, 1.02 * cage_hz)).share
     odds = [spacing_odds(found.impacts, families.expected_hz(fault), 3, 0.12) for fault in FAULTS[:3]]
     bursts = np.tanh(max(odds[2] - max(odds[:2]), 0) / 4) / 4
     # Saturating, so that a small defect and a large one of the same part look alike.
-    return np.tanh(np.array([*shares[:3], *leads, shares[3], modulation, bursts, found.impacts.share]) / 0.2).tolist()
+    levels = np.tanh(np.array([*shares, modulation, bursts, found.impacts.share]) / 0.2).tolist()
+    return [*levels[: len(FAULTS)], *(float(named is fault) for fault in FAULTS), *levels[len(FAULTS) :]]

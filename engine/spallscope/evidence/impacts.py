@@ -18,6 +18,7 @@ from spallscope.dsp.envelope import Envelopes
 from spallscope.dsp.floor import in_blocks
 
 IMPACT = 16.0  # times the background energy: Gaussian noise gets there once in ten million samples
+TELLING_ODDS = 8.0  # one chance in a hundred million, as impacts in a burst are not independent
 STRAY_IMPACTS = 3  # knocks and clicks that any recording may hold
 
 
@@ -51,11 +52,10 @@ def find_impacts(levels: Sequence[Envelopes], fastest_hz: float) -> Impacts:
 def spacing_odds(impacts: Impacts, rate_hz: float, multiples: int, tolerance: float) -> float:
     """How much more often than by chance impacts lie a whole number of periods apart, as -log10 of that chance.
 
-    Intervals are compared with others of about their length, so mere bunching proves nothing. An impact counts
-    once however many neighbours it has, since one burst must not pass for many.
+    Intervals are compared with others of about their length, so mere bunching proves nothing.
     """
     times = impacts.times_s * rate_hz
-    centres = times[:, None] + np.arange(1, multiples + 1)
+    centres = (times + np.arange(1, multiples + 1)[:, None]).ravel()
 
     def followed(offset: float) -> float:
         ends = np.searchsorted(times, [centres + offset - tolerance, centres + offset + tolerance])

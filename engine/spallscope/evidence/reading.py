@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spallscope.condition import FAULTS, Condition
-from spallscope.evidence.families import SLIP, Families, further_train
-from spallscope.evidence.impacts import spacing_odds
+from spallscope.evidence.families import Families
+from spallscope.evidence.impacts import TELLING_ODDS, spacing_odds
+from spallscope.evidence.kinematics import SLIP
 from spallscope.evidence.survey import Survey, deepest_train
 from spallscope.evidence.trains import HARMONICS, Train, best_train, line_at, rates_between
 from spallscope.findings import Evidence
 
 RACES = (Condition.OUTER_RACE, Condition.INNER_RACE)
+FAINT = 0.55  # of a limit: too much to call sound, too little to call damaged
+UNSURE = "could be early damage or normal for this machine: compare with a baseline, or record again soon"
 COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
@@ -26,11 +29,15 @@ class Limits:
 
     @property
     def faint(self) -> float:
-        return 0.55 * self.damage
+        return FAINT * self.damage
+
+    @property
+    def lone(self) -> float:
+        return 0.75 * self.damage
 
     def naming(self, fault: Condition) -> float:
         # An element's spin wanders, so less of its energy gathers in lines; nor does a sound bearing raise them.
-        return self.damage * (0.75 if fault is Condition.ROLLING_ELEMENT else 1.0)
+        return self.lone if fault is Condition.ROLLING_ELEMENT else self.damage
 
 
 LIMITS = Limits()
@@ -52,7 +59,7 @@ def read(found: Survey, limits: Limits) -> Reading:
         return _without_kinematics(found, limits)
     rival = _rival(found, families)
     return (
-        _named(families, rival, limits)
+        _named(found, families, rival, limits)
         or _element_bursts(found, families, limits)
         or _unexplained(found, families, rival, limits)
         or _doubtful(found, families, limits)
@@ -70,22 +77,55 @@ def _rival(found: Survey, families: Families) -> Train:
     return best_train(families.off_shaft, rates_between(low_hz, max(found.modulation.highest_hz / 3, low_hz)))
 
 
-def _named(families: Families, rival: Train, limits: Limits) -> Reading | None:
+def _named(found: Survey, families: Families, rival: Train, limits: Limits) -> Reading | None:
     fault = families.leader
     train = families.trains[fault]
-    # A family far shallower than some other train may be only that train's sidebands.
-    if train.score < limits.naming(fault) or train.share < 0.65 * rival.score:
+    if train.score < _needed(families, limits) or _is_outshone(train, rival, found.mains, families.shaft.hz):
         return None
+    if doubt := _doubt(families, limits):
+        return Reading(
+            Condition.ABNORMAL, f"Impacts repeat at {train.hz:.1f} Hz, {doubt}.", band_hz=_band(found, train)
+        )
     named = {fault: train}
     while len(named) < len(FAULTS):
-        other, further = further_train(families, named)
-        if further.score < limits.damage:
+        other, further = families.further(named)
+        if further.score < np.clip(0.5 * train.score, limits.faint, limits.lone):
             break
         named[other] = further
     evidence = tuple(_evidence(families, each, named[each], limits) for each in named)
     first = evidence[0]
     detail = f"Impacts repeat at the {fault.words} rate: {first.summary.partition(', ')[2]}."
     return Reading(fault, detail, evidence, tuple(named)[1:], first.band_hz)
+
+
+def _needed(families: Families, limits: Limits) -> float:
+    """General roughness raises every part's lines a little. One even comb, on its own, needs less depth."""
+    fault = families.leader
+    train = families.trains[fault]
+    if limits.lone <= train.score < limits.naming(fault) and train.evenness >= 0.3:
+        _, further = families.further({fault: train})
+        if further.share < 0.3 * train.share:
+            return limits.lone
+    return limits.naming(fault)
+
+
+def _is_outshone(train: Train, rival: Train, mains: Train | None, shaft_hz: float) -> bool:
+    """Whether a train may be only the sidebands of a deeper one."""
+    for other in filter(None, (rival, mains)):
+        steps = abs(other.hz - train.hz) / shaft_hz
+        if steps > 0.5 and abs(steps - round(steps)) < 0.03 and train.share < 0.9 * other.score:
+            return True
+    return train.share < 0.65 * rival.score
+
+
+def _doubt(families: Families, limits: Limits) -> str | None:
+    fault, *others = families.claimants
+    if families.alternative:
+        return f"from the {fault.words} or the {families.alternative.words}: measure the speed to tell which"
+    # The sidebands that would tell them apart are lost in the noise of a shallow train.
+    if others and families.pattern(fault) < 1 and families.score < 1.5 * limits.damage:
+        return f"from the {fault.words} or the {others[0].words}, whose rates lie together on this bearing"
+    return None
 
 
 def _element_bursts(found: Survey, families: Families, limits: Limits) -> Reading | None:
@@ -95,9 +135,11 @@ def _element_bursts(found: Survey, families: Families, limits: Limits) -> Readin
     odds = {fault: spacing_odds(impacts, families.expected_hz(fault), 3, 0.12) for fault in FAULTS}
     race_odds = max(odds[race] for race in RACES)
     hz = families.expected_hz(element)
-    if odds[element] >= max(8, 2 * race_odds):
-        strength, how = odds[element] / 8, f"one element strike apart ({hz:.1f} Hz)"
-    elif impacts.share >= limits.irregular and odds[Condition.CAGE] >= max(5, 2 * race_odds):
+    # Bursts at the cage's rate could be the cage itself, if they are regular enough to raise a full comb.
+    irregular = impacts.share >= limits.irregular and families.trains[Condition.CAGE].evenness < 0.3
+    if odds[element] >= max(TELLING_ODDS, 2 * race_odds):
+        strength, how = odds[element] / TELLING_ODDS, f"one element strike apart ({hz:.1f} Hz)"
+    elif irregular and odds[Condition.CAGE] >= max(5, 2 * race_odds):
         strength, how = (
             odds[Condition.CAGE] / 5,
             f"once per turn of the cage ({families.expected_hz(Condition.CAGE):.1f} Hz)",
@@ -124,6 +166,12 @@ def _unexplained(found: Survey, families: Families, rival: Train, limits: Limits
         return Reading(Condition.ABNORMAL, detail, band_hz=_band(found, rival))
     if found.impacts.share < limits.irregular:
         return None
+    if found.mains and spacing_odds(found.impacts, found.mains.hz, 1, 0.03) >= TELLING_ODDS:
+        detail = (
+            f"Impulses at {found.mains.hz:.0f} Hz keep step with the mains and may hide a fault: check the grounding "
+            "and the cable, and record again at another speed."
+        )
+        return Reading(Condition.UNDETERMINED, detail, band_hz=found.impacts.band_hz)
     train = deepest_train(found)
     multiple = round(train.hz / shaft_hz)
     if train.score >= limits.damage and multiple and abs(train.hz / shaft_hz - multiple) < 0.02:
@@ -150,15 +198,21 @@ def _doubtful(found: Survey, families: Families, limits: Limits) -> Reading | No
             return Reading(Condition.UNDETERMINED, detail, band_hz=_band(found, hidden))
     fault = families.leader
     train = families.trains[fault]
-    if train.score < limits.faint or len(train.lines) < 3:
-        return None
+    # Every ball loads the still race as it passes, but a sound bearing has less cause for a moving defect's pattern.
+    least = limits.faint * (1.1 if len(train.lines) < 3 else 0.7 if families.pattern(fault) > 0 else 1.0)
+    if train.score < least:
+        return _faint_impacts(found, limits)
     evidence = _evidence(families, fault, train, limits)
-    detail = (
-        f"Faint impacts at the {fault.words} rate ({train.hz:.1f} Hz) could be early damage or normal for this "
-        "machine: compare with a baseline, or record again soon."
-    )
-    faint = replace(evidence, summary=f"faint: {evidence.summary}", strength=min(evidence.strength, 0.99))
+    detail = f"Faint impacts at the {fault.words} rate ({train.hz:.1f} Hz) {UNSURE}."
+    faint = replace(evidence, summary=f"faint: {evidence.summary}", strength=min(train.score / limits.damage, 0.99))
     return Reading(Condition.UNDETERMINED, detail, (faint,), band_hz=evidence.band_hz)
+
+
+def _faint_impacts(found: Survey, limits: Limits) -> Reading | None:
+    if found.impacts.share < FAINT * limits.irregular:
+        return None
+    detail = f"Some impacts keep to no fault's rate, and {UNSURE}."
+    return Reading(Condition.UNDETERMINED, detail, band_hz=found.impacts.band_hz)
 
 
 def _without_kinematics(found: Survey, limits: Limits) -> Reading:
@@ -174,7 +228,7 @@ def _without_kinematics(found: Survey, limits: Limits) -> Reading:
 
 
 def _evidence(families: Families, fault: Condition, train: Train, limits: Limits) -> Evidence:
-    spacing_hz = families.sideband_hz(fault)
+    spacing_hz = families.sideband_hz(fault, train)
     sidebands = [
         line
         for harmonic in (line.harmonic for line in train.lines if spacing_hz)
@@ -185,7 +239,7 @@ def _evidence(families: Families, fault: Condition, train: Train, limits: Limits
     if len(sidebands) >= 2:
         summary += f" with {'cage' if fault is Condition.ROLLING_ELEMENT else 'shaft'} sidebands"
     low_hz, high_hz = families.modulation.bands_hz[train.band].tolist()
-    strength = train.score / limits.naming(fault)
+    strength = max(train.score / limits.naming(fault), 1.0)
     return Evidence(fault, train.hz, strength, (low_hz, high_hz), (*train.lines, *sidebands), summary)
 
 

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from spallscope.evidence.families import Kinematics
 from spallscope.recording import Recording
 
 LONGEST_TURNS = 600  # beyond this, slip smears a bearing's lines more than length sharpens them
@@ -21,9 +20,3 @@ def stretches(recording: Recording) -> list[slice]:
 
 def equal_parts(samples: int, parts: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(np.linspace(0, samples, max(parts, 1) + 1).astype(int).tolist())]
-
-
-def kinematics_of(recording: Recording) -> Kinematics | None:
-    """None unless both the bearing and the speed are known."""
-    orders = recording.orders
-    return Kinematics(orders, recording.outer_ring_turns) if orders and recording.rpm else None

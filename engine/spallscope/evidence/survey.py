@@ -8,18 +8,19 @@ import numpy as np
 from scipy import fft
 
 from spallscope.arrays import Floats
-from spallscope.dsp.envelope import FADE, Envelopes, Whitened, band_levels, demodulate, whiten
+from spallscope.dsp.envelope import FADE, Bands, Envelopes, Whitened, band_levels, demodulate, resonant_bands, whiten
 from spallscope.dsp.floor import noise_floor
 from spallscope.dsp.modulation import Modulation, measure_modulation
 from spallscope.dsp.spectrum import hann
 from spallscope.dsp.speed import MAINS_HZ, MAINS_TOLERANCE, ShaftComb, shaft_combs
 from spallscope.dsp.tracking import SpeedProfile, track_speed
-from spallscope.evidence.families import Families, Kinematics, settle_families
+from spallscope.evidence.families import SHARP, Families
 from spallscope.evidence.impacts import Impacts, find_impacts
+from spallscope.evidence.kinematics import Kinematics
+from spallscope.evidence.settling import SPEED_RANGE, settle
 from spallscope.evidence.trains import HARMONICS, Train, best_train, rates_between
 from spallscope.progress import SILENT, Progress
 
-SPEED_RANGE = 0.15  # wider than a stated speed should err, so that a true comb just outside is not mistaken
 NOTICEABLE_DRIFT = 0.004
 FASTEST_ORDER_ASSUMED = 12.0  # how far up to look when the bearing is unknown
 FASTEST_HZ_ASSUMED = 400.0  # and when the speed is
@@ -49,49 +50,59 @@ def survey(
     fastest_hz = min(_fastest_hz(stated_hz, kinematics), fs_hz / 6)
     highest_hz = min((HARMONICS[-1] + 0.6) * fastest_hz, fs_hz / 2)
     whitened = whiten(samples, fs_hz, impact_hz=1.1 * fastest_hz)
-    layout = list(band_levels(whitened.top_hz, max(HARMONICS[-1] * fastest_hz, whitened.top_hz / 32)))
-    if band_hz is not None:
-        layout = [(band_hz[1] - band_hz[0], np.array(band_hz[:1]))]
+    layout = _layout(whitened, fastest_hz, band_hz)
 
     def envelopes(rate_hz: float) -> list[Envelopes]:
-        return [demodulate(whitened, lows, width, highest_rate_hz=rate_hz) for width, lows in progress.each(layout)]
+        return [demodulate(whitened, bands, highest_rate_hz=rate_hz) for bands in progress.each(layout)]
 
-    def measure(levels: list[Envelopes], prominence: Floats, profile: SpeedProfile | None) -> Survey:
+    def measure(levels: list[Envelopes], low: Floats, profile: SpeedProfile | None) -> Survey:
         modulation = measure_modulation(levels, whitened.step_hz, highest_hz, stated_hz or fastest_hz / 8)
         progress.check()
         modulation, mains = _without_mains(modulation) if profile is None else (modulation, None)
         impacts = find_impacts(levels, fastest_hz)
         if stated_hz is None:
             return Survey(whitened, modulation, impacts, None, None, mains)
+        lines = _prominence(low, low_step_s, whitened.step_hz, highest_hz) / SPECTRUM_NOISE
+        envelope_lines = (modulation.power / modulation.floor).max(axis=1) / ENVELOPE_NOISE
         reach = SPEED_RANGE + (profile.spread / 2 if profile else 0.0)
-        spectra = [prominence / SPECTRUM_NOISE, (modulation.power / modulation.floor).max(axis=1) / ENVELOPE_NOISE]
-        combs = shaft_combs(spectra, whitened.step_hz, stated_hz * (1 - reach), stated_hz * (1 + reach))
+        combs = shaft_combs([lines, envelope_lines], whitened.step_hz, stated_hz * (1 - reach), stated_hz * (1 + reach))
         if kinematics is None:
-            shaft = combs[0] if combs else ShaftComb(stated_hz, 0.0)
-            return Survey(whitened, modulation, impacts, shaft, None, mains, profile)
-        families = settle_families(modulation, kinematics, stated_hz, combs)
+            return Survey(whitened, modulation, impacts, [*combs, ShaftComb(stated_hz, 0.0)][0], None, mains, profile)
+        families = settle(modulation, impacts, kinematics, stated_hz, combs)
         return Survey(whitened, modulation, impacts, families.shaft, families, mains, profile)
 
     levels = envelopes(highest_hz)
-    steady = measure(levels, whitened.prominence, None)
+    low, low_step_s = _low_frequencies(whitened, highest_hz)
+    steady = measure(levels, low, None)
     if stated_hz is None or steady.shaft is None or steady.shaft.sharp:
         return steady
 
-    low, low_step_s = _low_frequencies(whitened, highest_hz)
     liveliest = _liveliest_band(whitened, levels, highest_hz)
-    signals = [(low, low_step_s), (np.sqrt(liveliest.energy), liveliest.step_s)]
+    signals = [(low[None], low_step_s), (np.sqrt(liveliest.energy), liveliest.step_s)]
     profile = track_speed(signals, stated_hz, highest_hz)
     if profile is None or profile.spread < NOTICEABLE_DRIFT:
         return steady
     profile = track_speed(signals, stated_hz, highest_hz, profile) or profile
     progress.check()
     levels = [replace(each, energy=profile.resample(each.energy, each.step_s)) for each in envelopes(2 * highest_hz)]
-    even = profile.resample(low[0], low_step_s)
-    power = np.abs(fft.rfft(even * hann(len(even)), round(1 / (low_step_s * whitened.step_hz)))) ** 2
-    power = power[: int(highest_hz / whitened.step_hz)]
-    floor = noise_floor(power, max(32, int(fastest_hz / 2 / whitened.step_hz)))
-    tracked = measure(levels, power / (floor + 1e-30), profile)
+    tracked = measure(levels, profile.resample(low, low_step_s), profile)
     return tracked if _sharper(tracked, steady) else steady
+
+
+def _layout(whitened: Whitened, fastest_hz: float, chosen_hz: tuple[float, float] | None) -> list[Bands]:
+    if chosen_hz is not None:
+        low_hz, high_hz = chosen_hz
+        return [Bands(np.array([low_hz]), high_hz - low_hz, flat) for flat in (True, False)]
+    narrowest_hz = max(HARMONICS[-1] * fastest_hz, whitened.top_hz / 32)
+    resonant = resonant_bands(whitened, min(max(1.5 * narrowest_hz, whitened.top_hz / 8), whitened.top_hz))
+    return [*band_levels(whitened.top_hz, narrowest_hz), *[resonant] * bool(len(resonant.lows_hz))]
+
+
+def _prominence(signal: Floats, step_s: float, step_hz: float, highest_hz: float) -> Floats:
+    """A signal's power spectrum over its noise floor."""
+    spectrum = fft.rfft(signal * hann(len(signal)), round(1 / (step_s * step_hz)))[: int(highest_hz / step_hz) + 2]
+    power = spectrum.real**2 + spectrum.imag**2
+    return power / (noise_floor(power, max(24, len(power) // 40)) + np.float32(1e-30))
 
 
 def _fastest_hz(stated_hz: float | None, kinematics: Kinematics | None) -> float:
@@ -108,7 +119,13 @@ def _without_mains(modulation: Modulation) -> tuple[Modulation, Train | None]:
     nominal_hz = float(rates_hz.flat[np.argmin(np.abs(rates_hz - buzz.hz))])
     if not buzz.score or abs(buzz.hz - nominal_hz) > 0.2 * modulation.step_hz + MAINS_TOLERANCE * nominal_hz / 2:
         return modulation, None
-    return modulation.without(np.arange(buzz.hz, modulation.highest_hz, buzz.hz), MAINS_TOLERANCE), buzz
+    # Among the many sidebands of a deep fault, a few always fall on the mains by chance.
+    if (
+        buzz.share
+        < 0.5 * np.sort(modulation.depth[modulation.rows(np.array(buzz.hz)) // 2 :, buzz.band])[-8:].mean() / 2
+    ):
+        return modulation, None
+    return modulation.without(np.arange(buzz.hz, modulation.highest_hz, buzz.hz), SHARP), buzz
 
 
 def _low_frequencies(whitened: Whitened, highest_hz: float) -> tuple[Floats, float]:
@@ -119,7 +136,7 @@ def _low_frequencies(whitened: Whitened, highest_hz: float) -> tuple[Floats, flo
     length = fft.next_fast_len(4 * bins, real=True)
     filled = length * whitened.filled
     low = fft.irfft(spectrum, length)[int(filled * FADE) : int(filled * (1 - FADE)) + 1]
-    return low[None], 1 / (length * whitened.step_hz)
+    return low, 1 / (length * whitened.step_hz)
 
 
 def _liveliest_band(whitened: Whitened, levels: list[Envelopes], highest_hz: float) -> Envelopes:
@@ -127,7 +144,9 @@ def _liveliest_band(whitened: Whitened, levels: list[Envelopes], highest_hz: flo
     means = [np.sqrt(level.energy[:, ::7]).mean(axis=1) for level in levels]
     level = int(np.argmin([mean.min() for mean in means]))
     low_hz, high_hz = levels[level].bands_hz[np.argmin(means[level])]
-    return demodulate(whitened, np.array([low_hz]), high_hz - low_hz, highest_rate_hz=2 * highest_hz)
+    return demodulate(
+        whitened, Bands(np.array([low_hz]), high_hz - low_hz, levels[level].flat), highest_rate_hz=2 * highest_hz
+    )
 
 
 def _sharper(tracked: Survey, steady: Survey) -> bool:

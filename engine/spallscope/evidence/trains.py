@@ -12,7 +12,7 @@ from spallscope.dsp.modulation import LINE_HALF_WIDTH, Modulation
 from spallscope.findings import Line
 
 HARMONICS = np.arange(1, 5)
-CLEAR_LINE = 12.0  # power over the floor, which noise passes in six bins of a million
+CLEAR_LINE = 1.2  # noise amplitudes beyond the margin, which noise passes at about one rate in ten thousand
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class Train:
     def share(self) -> float:
         """Roughly the share of its band's energy that comes in these impacts."""
         return sum(self.depths) / (2 * len(self.depths))
+
+    @property
+    def evenness(self) -> float:
+        """Near 1 for sharp impacts, whose harmonics are all alike, and near 0 for a smooth modulation."""
+        return min(self.depths) / max(*self.depths, 1e-9)
 
     @property
     def score(self) -> float:
@@ -60,8 +65,12 @@ def best_train(modulation: Modulation, rates_hz: Floats, fits: Floats | None = N
 
 
 def line_at(modulation: Modulation, rate_hz: float, band: int, harmonic: int, sideband: int = 0) -> Line | None:
+    """The line at a rate, if one stands clear of the noise."""
+    row = modulation.rows(np.array(rate_hz))
+    if modulation.depth[row, band] < CLEAR_LINE * modulation.band_weights[band] * modulation.floor[row, band] ** 0.5:
+        return None
     hz, prominence = modulation.peak(rate_hz, band)
-    return Line(hz, float(10 * np.log10(prominence)), harmonic, sideband) if prominence >= CLEAR_LINE else None
+    return Line(hz, float(10 * np.log10(prominence)), harmonic, sideband)
 
 
 def sideband_ratio(modulation: Modulation, train: Train, spacing_hz: float) -> float:
