@@ -1,0 +1,1 @@
+"""Checks an installation by computing answers that are known beforehand."""
