@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -165,7 +165,8 @@ class State(QObject):
         return self.edit_each(items, text, lambda item: replace(item, **changes))
 
     def edit_setup(self, items: Iterable[Item], **changes: Any) -> bool:
-        return self.edit_each(items, "Change set-up", lambda item: replace(item, setup=replace(item.setup, **changes)))
+        edited = cache(partial(replace, **changes))  # many recordings share a set-up
+        return self.edit_each(items, "Change set-up", lambda item: replace(item, setup=edited(item.setup)))
 
     def edit_each(self, items: Iterable[Item], text: str, change: Callable[[Item], Item]) -> bool:
         """Those whose results this outdates are diagnosed again."""

@@ -243,7 +243,7 @@ class Project:
 
     def _with_findings(self, past: Item | None) -> Item | None:
         now = self.items.get(past.id) if past else None
-        if past is None or now is None:
+        if past is None or now is None or (past.result is now.result and past.on_disk is now.on_disk):
             return past
         return replace(past, result=now.result, on_disk=now.on_disk if now.path == past.path else past.on_disk)
 
@@ -266,7 +266,8 @@ class Project:
     def _save(self, changes: Contents) -> None:
         unsaved = {item_id: self.items[item_id] for item_id in self._unsaved if item_id in self.items}
         if self._store:
-            self._store.write(replace(changes, items=unsaved | changes.items))
+            stored = {key: item for key in changes.items if key not in unsaved and (item := self.items.get(key))}
+            self._store.write(replace(changes, items=unsaved | changes.items), stored)
         self._unsaved.clear()
 
     def _with_new_model(self, data: bytes | None, name: str, trained_on: Iterable[int], digest: str = "") -> Contents:
@@ -278,7 +279,7 @@ class Project:
 
     def _renamed_points(self, after: Mapping[int, Item]) -> dict[PointKey, Point | None]:
         """When all of a point's recordings move to a new name, its limits and baseline go with them."""
-        if all(item.identity.point_key == self.items[item.id].identity.point_key for item in after.values()):
+        if all(item.identity is self.items[item.id].identity for item in after.values()):
             return {}
         moves: dict[PointKey | None, set[PointKey | None]] = defaultdict(set)
         for item in self.items.values():

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, fields
 from datetime import datetime
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +28,17 @@ SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE project (id INTEGER PRIMARY KEY CHECK (id = 1), folder TEXT NOT NULL, record TEXT NOT NULL);
-CREATE TABLE recordings (id INTEGER PRIMARY KEY, path TEXT NOT NULL, record TEXT NOT NULL, findings BLOB NOT NULL);
+CREATE TABLE recordings (id INTEGER PRIMARY KEY, path TEXT NOT NULL, record TEXT NOT NULL);
+CREATE TABLE findings (id INTEGER PRIMARY KEY, record BLOB NOT NULL);
 CREATE TABLE points (machine TEXT, name TEXT, record TEXT NOT NULL, PRIMARY KEY (machine, name));
-CREATE TABLE models (id INTEGER PRIMARY KEY, name TEXT, created_at TEXT, trained_on TEXT, digest TEXT, data BLOB NOT NULL);
+CREATE TABLE models (id INTEGER PRIMARY KEY, name TEXT, created_at TEXT, trained_on TEXT, digest TEXT, data BLOB);
 """
+_RECORDINGS = "SELECT id, path, recordings.record, findings.record FROM recordings JOIN findings USING (id) ORDER BY id"
 
 # A recording's `record` holds what the user said of it.
 _SAID = [each for each in fields(Item) if each.name not in ("id", "path", "on_disk", "result")]
 _Said = msgspec.defstruct("_Said", [(each.name, each.type, each.default) for each in _SAID], module=Item.__module__)
+_said_of = attrgetter(*(each.name for each in _SAID))
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ def write_new(path: Path, contents: Contents) -> None:
     """Write a complete project, which takes the place of any file there only once it is whole."""
     with replacing(path) as draft, _explained(path), closing(sqlite3.connect(draft)) as connection:
         connection.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {SCHEMA}")
-        _write(connection, path.parent, contents)
+        _write(connection, path.parent, contents, {})
         connection.commit()
 
 
@@ -100,10 +105,11 @@ class Store:
                     self._connection.rollback()
         if not self.read_only and last_folder != self.path.parent:
             with suppress(StorageError):  # the next opening would only look again
-                self.write(contents)
+                self.write(contents, contents.items)
         return contents
 
-    def write(self, changes: Contents) -> None:
+    def write(self, changes: Contents, stored: Mapping[int, Item]) -> None:
+        """`stored` holds items as the file has them: findings that are the same need not be written again."""
         if self.read_only:
             raise StorageError(self.read_only)
         connection = self._connection
@@ -111,7 +117,7 @@ class Store:
             try:
                 if not connection.in_transaction:
                     connection.execute("BEGIN IMMEDIATE")
-                _write(connection, self.path.parent, changes)
+                _write(connection, self.path.parent, changes, stored)
                 connection.commit()
             finally:
                 connection.rollback()
@@ -148,7 +154,7 @@ def _read(connection: sqlite3.Connection, folder: Path) -> tuple[Contents, Path]
     # Findings are MessagePack, which unlike JSON keeps an infinite level.
     found = msgspec.msgpack.Decoder(tuple[Fingerprint | None, Result | None])
     moved = Path(last_folder) != folder
-    for item_id, relative, record, findings in connection.execute("SELECT * FROM recordings ORDER BY id"):
+    for item_id, relative, record, findings in connection.execute(_RECORDINGS):
         path = _absolute(relative, folder)
         if moved and not os.access(path, os.F_OK):  # the project may have been moved without its recordings
             left_behind = _absolute(relative, Path(last_folder))
@@ -165,14 +171,20 @@ def _read(connection: sqlite3.Connection, folder: Path) -> tuple[Contents, Path]
     return contents, Path(last_folder)
 
 
-def _write(connection: sqlite3.Connection, folder: Path, changes: Contents) -> None:
+def _write(connection: sqlite3.Connection, folder: Path, changes: Contents, stored: Mapping[int, Item]) -> None:
     connection.execute("REPLACE INTO project VALUES (1, ?, ?)", (str(folder), _json(changes.header)))
-    for item_id, item in changes.items.items():
-        if item is None:
-            connection.execute("DELETE FROM recordings WHERE id = ?", (item_id,))
+    items = [item for item in changes.items.values() if item is not None]
+    gone = [(item_id,) for item_id, item in changes.items.items() if item is None]
+    connection.executemany("DELETE FROM recordings WHERE id = ?", gone)
+    connection.executemany("DELETE FROM findings WHERE id = ?", gone)
+    connection.executemany("REPLACE INTO recordings VALUES (?, ?, ?)", (_row(item, folder) for item in items))
     connection.executemany(
-        "REPLACE INTO recordings VALUES (?, ?, ?, ?)",
-        [_row(item, folder) for item in changes.items.values() if item is not None],
+        "REPLACE INTO findings VALUES (?, ?)",
+        (
+            (item.id, msgspec.msgpack.encode((item.on_disk, item.result), enc_hook=_plain_number))
+            for item in items
+            if not (old := stored.get(item.id)) or old.result is not item.result or old.on_disk is not item.on_disk
+        ),
     )
     for key, point in changes.points.items():
         connection.execute("DELETE FROM points WHERE machine = ? AND name = ?", key)
@@ -188,13 +200,16 @@ def _write(connection: sqlite3.Connection, folder: Path, changes: Contents) -> N
         )
 
 
-def _row(item: Item, folder: Path) -> tuple[int, str, str, bytes]:
-    try:
-        path = os.path.relpath(item.path, folder).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        path = item.path.as_posix()
-    said = _json({each.name: getattr(item, each.name) for each in _SAID})
-    return item.id, path, said, msgspec.msgpack.encode((item.on_disk, item.result), enc_hook=_plain_number)
+def _row(item: Item, folder: Path) -> tuple[int, str, str]:
+    parent, name = os.path.split(item.path)
+    return item.id, _way_to(parent, folder) + name, _json(_Said(*_said_of(item)))
+
+
+@lru_cache(maxsize=1024)
+def _way_to(place: str, folder: Path) -> str:
+    with suppress(ValueError):  # on another drive
+        place = os.path.relpath(place, folder)
+    return place.replace(os.sep, "/").removesuffix("/") + "/"
 
 
 def _absolute(relative: str, folder: Path) -> Path:

@@ -43,7 +43,8 @@ def show_manual(window: QWidget) -> None:
 def show_about(window: QWidget) -> None:
     text = (
         f"Spallscope {__version__}\n\nRolling-bearing diagnosis from vibration recordings. "
-        f"It works offline, and never changes a recording.\n\nIt uses Qt {qVersion()} and npTDMS under the LGPL: the manual of an installed copy lists all third-party notices."
+        f"It works offline, and never changes a recording.\n\nIt uses Qt {qVersion()} and npTDMS "
+        "under the LGPL: the manual of an installed copy lists all third-party notices."
     )
     box = QMessageBox(QMessageBox.Icon.NoIcon, "About Spallscope", text, parent=window)
     box.setIconPixmap(theme.icon("spallscope").pixmap(64, 64))

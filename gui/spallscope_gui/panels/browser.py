@@ -150,7 +150,7 @@ class Browser(Panel):
             self.state.select((visible or selected)[0], visible)
 
     def _sort(self, column: int, order: Qt.SortOrder) -> None:
-        self.model.sort_column, self.model.descending = column, order is Qt.SortOrder.DescendingOrder
+        self.model.sort_by(column, descending=order is Qt.SortOrder.DescendingOrder)
         self.refresh()
         self.table.scrollToTop()
 
@@ -183,7 +183,7 @@ class Browser(Panel):
     def _follow_selection(self) -> None:
         if self._mirroring:
             return
-        self.refresh()
+        self.refresh_if_outdated()
         self._mirror_selection()
         self.table.scrollTo(self.table.currentIndex())
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -17,6 +17,8 @@ from spallscope_gui.state import State
 from spallscope_gui.widgets import plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
+LABEL_FILTER = "label:"
+DIGITS = re.compile(r"\d+")
 ROOT = QModelIndex()
 NUMBER = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 TEXT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -48,7 +50,9 @@ class Column:
     def sort_key(self, item: Item) -> Any:
         """None where the cell is empty."""
         value = (self.rank or self.value)(item)
-        return (_natural(value) or None) if isinstance(value, str) else value
+        if isinstance(value, str):
+            return DIGITS.sub(lambda digits: digits[0].zfill(20), value.casefold()) or None  # 2 before 10
+        return value
 
 
 def verdict_words(item: Item) -> str:
@@ -104,16 +108,26 @@ class BrowserModel(QAbstractTableModel):
         self.rows: dict[int, int] = {}  # by item id
         self.sort_column, self.descending = VERDICT, False
         self.words: list[str] = []  # each must occur in a row
+        self._sort_keys = _Memo(COLUMNS[VERDICT].sort_key)
+        self._texts = _Memo(_searchable)
+
+    def sort_by(self, column: int, *, descending: bool) -> None:
+        self.sort_column, self.descending = column, descending
+        self._sort_keys = _Memo(COLUMNS[column].sort_key)
 
     def update(self) -> bool:
         """Returns whether the rows changed places, which clears a view's selection."""
-        column = COLUMNS[self.sort_column]
-        keyed = [(column.sort_key(item), item) for item in self._state.project.items.values() if self._matches(item)]
-        keyed.sort(key=lambda pair: pair[1].id)
+        items = sorted(self._state.project.items.values(), key=attrgetter("id"))
+        for word in self.words:
+            if word.startswith(LABEL_FILTER):
+                items = [item for item in items if f"{LABEL_FILTER}{item.label or 'none'}".startswith(word)]
+            else:
+                items = [item for item, text in zip(items, self._texts.of(items), strict=True) if word in text]
+        keys = self._sort_keys.of(items)
         filled = sorted(
-            (pair for pair in keyed if pair[0] is not None), key=lambda pair: pair[0], reverse=self.descending
+            (row for row, key in enumerate(keys) if key is not None), key=keys.__getitem__, reverse=self.descending
         )
-        items = [item for _, item in filled] + [item for key, item in keyed if key is None]
+        items = [items[row] for row in filled] + [item for item, key in zip(items, keys, strict=True) if key is None]
         rows = {item.id: row for row, item in enumerate(items)}
         moved = rows != self.rows
         if moved:
@@ -125,17 +139,9 @@ class BrowserModel(QAbstractTableModel):
 
     def status(self, item: Item) -> str:
         """The one thing worth saying beside the verdict."""
-        if item.missing:
-            return Status.MISSING
-        if item.changed:
-            return Status.CHANGED
-        if item.overrule:
-            return "confirmed" if item.diagnosis and item.diagnosis.verdict is item.verdict else "overruled"
-        if self._state.project.staleness(item):
+        if not (item.missing or item.changed or item.overrule) and self._state.project.staleness(item):
             return Status.STALE
-        if item.result and item.result.error:
-            return Status.NO_RATE if "sampling rate" in item.result.error else Status.ERROR
-        return grade_words(item)
+        return _own_status(item)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.items)
@@ -160,25 +166,44 @@ class BrowserModel(QAbstractTableModel):
             return plain_tooltip("\n".join(filter(None, lines)))
         return None
 
-    def _matches(self, item: Item) -> bool:
-        if not self.words:
-            return True
-        identity = item.identity
-        texts = (
-            *(item.path.parent.name, item.path.name, item.channel, verdict_words(item), grade_words(item)),
-            *(identity.machine, identity.point, identity.serial, identity.side, identity.operator),
-            *(item.label and f"label:{item.label}", item.bearing_id, item.notes, self.status(item)),
-        )
-        haystack = "\n".join(filter(None, texts)).casefold()
-        return all(word in haystack for word in self.words)
+
+class _Memo:
+    """What a function makes of each item, worked out again only for items that have been replaced."""
+
+    def __init__(self, function: Callable[[Item], Any]) -> None:
+        self._function = function
+        self._known: dict[int, tuple[Item, Any]] = {}
+
+    def of(self, items: list[Item]) -> list[Any]:
+        known = self._known
+        for item in items:
+            if item.id not in known or known[item.id][0] is not item:
+                known[item.id] = item, self._function(item)
+        return [known[item.id][1] for item in items]
+
+
+def _own_status(item: Item) -> str:
+    if item.missing:
+        return Status.MISSING
+    if item.changed:
+        return Status.CHANGED
+    if item.overrule:
+        return "confirmed" if item.diagnosis and item.diagnosis.verdict is item.verdict else "overruled"
+    if item.result and item.result.error:
+        return Status.NO_RATE if "sampling rate" in item.result.error else Status.ERROR
+    return grade_words(item)
+
+
+def _searchable(item: Item) -> str:
+    """Labels are left out: "healthy" must find healthy verdicts, and only those."""
+    identity = item.identity
+    texts = (
+        *(*item.path.parts[-2:], item.channel, verdict_words(item), _own_status(item), item.bearing_id, item.notes),
+        *(identity.machine, identity.point, identity.serial, identity.side, identity.operator),
+    )
+    return "\n".join(filter(None, texts)).casefold()
 
 
 _DISPLAY, _TOOLTIP, _ALIGNMENT = (
     role.value for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.TextAlignmentRole)
 )
-
-
-@lru_cache(maxsize=1 << 15)
-def _natural(text: str) -> str:
-    """Sorts "axle 2" before "axle 10"."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold())

@@ -19,7 +19,7 @@ def common(values: Iterable[Any]) -> Any:
     """The value that all share, else MIXED; None if there are none."""
     values = iter(values)
     first = next(values, None)
-    return first if all(value == first for value in values) else MIXED
+    return first if all(value is first or value == first for value in values) else MIXED
 
 
 def number_text(value: float | None) -> str:

@@ -20,7 +20,7 @@ class Panel(QWidget):
         self.state = state
         self._outdated = True
         self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._refresh_if_outdated)
+        self._soon.timeout.connect(self.refresh_if_outdated)
 
     def follow(self, *signals: SignalInstance) -> None:
         for signal in signals:
@@ -37,9 +37,9 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._refresh_if_outdated()
+        self.refresh_if_outdated()
 
-    def _refresh_if_outdated(self) -> None:
+    def refresh_if_outdated(self) -> None:
         if self._outdated and self.isVisible():
             self._outdated = False
             self.refresh()
