@@ -42,6 +42,8 @@ class _Intake:
 
 
 class Adder(QObject):
+    bare_file_added = Signal()  # one file, with nothing said of it
+
     def __init__(self, state: State, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._state, self._session, self._window = state, session, window
@@ -139,6 +141,7 @@ class Adder(QObject):
             # One file's channels share a rate and a speed, so what is typed next should reach them all.
             if len({item.path for item in items}) == 1 and all(item.setup == NO_SETUP for item in items):
                 state.select(items[0].id, [item.id for item in items])
+                self.bare_file_added.emit()
             state.diagnose(items)
         if intake.problems:
             more = len(intake.problems) - 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from spallscope_gui import theme
@@ -55,6 +55,8 @@ class Banner(QFrame):
 class JobBar(QStatusBar):
     """Shows the longest-running job, which is also the one that Cancel stops."""
 
+    cancellable = Signal(bool)
+
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker = worker
@@ -94,6 +96,7 @@ class JobBar(QStatusBar):
 
     def _update(self) -> None:
         jobs = self._jobs()
+        self.cancellable.emit(bool(jobs))
         if not jobs:
             self._tick.stop()
         elif not self._tick.isActive():

@@ -38,7 +38,7 @@ class Commands(QObject):
         self.adder = Adder(state, self.session, window)
         self.watcher = Watcher(state, self.session)
         self.copied_setup: Setup | None = None
-        state.overrule_requested.connect(self.overrule)
+        state.overrule_requested.connect(lambda: self.overrule(state.selected[:1]))
 
     def add_files(self) -> None:
         # Acquisition software names files as it likes, so none is hidden.
@@ -79,9 +79,9 @@ class Commands(QObject):
         ):
             self.session.save_as(path)
 
-    def overrule(self) -> None:
-        if self._state.selected:
-            OverruleDialog(self._state, self._window).open()
+    def overrule(self, items: Sequence[Item]) -> None:
+        if items:
+            OverruleDialog(self._state, items, self._window).open()
 
     def copy_setup(self) -> None:
         if item := self._state.view.item:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spallscope.condition import Condition
-from spallscope.errors import SpallscopeError
+from spallscope.errors import SpallscopeError, StorageError
 from spallscope.progress import Progress
 from spallscope.project.project import Finding, Project
 from spallscope.project.records import Item, Task
@@ -45,12 +45,14 @@ def open_project(path: Path, progress: Progress) -> Project:
 
 
 def open_demo(path: Path, progress: Progress) -> Project:
-    """The simulated bench, which is made on first use, and again if its files have gone."""
-    if os.access(path, os.F_OK):
+    """The simulated bench, which is made on first use, and again if it is damaged or its files have gone."""
+    with suppress(StorageError):
         project = Project(path)
         if project.read_only or (project.items and all(item.path.exists() for item in project.items.values())):
             return project
         project.close()
+    with suppress(OSError):
+        path.unlink()
     from spallscope.demo import write_demo
     from spallscope.project.intake import Arrival
 

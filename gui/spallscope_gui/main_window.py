@@ -125,6 +125,8 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible() and self.state.project.path is None and self.state.project.items:
+            self.commands.save_as()  # the user's own folder could not keep it
         self.show_table(False)
         settings = self.state.settings
         settings.setValue("layout/window", self.saveGeometry())
@@ -202,6 +204,7 @@ class MainWindow(QMainWindow):
         state.selection_changed.connect(self._show_selection)
         for signal in (state.project_changed, commands.session.renamed):
             signal.connect(self._show_project)
+        commands.adder.bare_file_added.connect(self._ask_for_setup)
         commands.watcher.changed.connect(self._show_watching)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.customContextMenuRequested.connect(self._offer_recording_menu)
@@ -226,9 +229,14 @@ class MainWindow(QMainWindow):
     def _offer_recording_menu(self, place: QPoint) -> None:
         self.menus.recording_menu.popup(self.browser.table.viewport().mapToGlobal(place))
 
+    def _ask_for_setup(self) -> None:
+        self.forms.setCurrentIndex(0)
+        self.setup.ask_for_what_is_missing()
+
     def _show_project(self) -> None:
         project = self.state.project
         self.banner.say()
+        self.job_bar.say()
         self._file_trouble = ""
         self.file_banner.say()
         self.setWindowTitle(
@@ -285,7 +293,8 @@ def _on_card(widget: QWidget) -> Card:
 
 
 def _scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(widget)
     return area

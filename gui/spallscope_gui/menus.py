@@ -96,11 +96,13 @@ class Menus(QObject):
         self._add(menu, "&Filter", browser.filter.setFocus, "Ctrl+F", self._any)
         menu.addSeparator()
         self._add(menu, "&Diagnose all", state.diagnose_all, "F5", self._any)
-        self._add(menu, "&Cancel the running job", self._window.job_bar.cancel, "Esc")
+        cancel = self._add(menu, "&Cancel the running job", self._window.job_bar.cancel, "Esc")
+        cancel.setEnabled(False)  # so that Escape is free for others while nothing runs
+        self._window.job_bar.cancellable.connect(cancel.setEnabled)
 
     def _fill_recording(self, menu: QMenu) -> None:
         state, commands, some = self._state, self._commands, self._selection
-        self._add(menu, "Confirm or &overrule…", commands.overrule, "Ctrl+R", some)
+        self._add(menu, "Confirm or &overrule…", lambda: commands.overrule(state.selected), "Ctrl+R", some)
         labels = menu.addMenu("&Label")
         self._conditions.append((labels.menuAction(), some))
         for label in (*LABELS, None):
@@ -122,7 +124,7 @@ class Menus(QObject):
         window = self._window
         for number, title in enumerate(TABS, 1):
             self._add(menu, title, partial(window.show_tab, title), f"Ctrl+{number}")
-        table = self._add(menu, "&Table", lambda: window.show_table(table.isChecked()), "Ctrl+T")
+        table = self._add(menu, "&Table", lambda: window.show_table(table.isChecked()), "Ctrl+T", self._any)
         table.setCheckable(True)
         menu.addSeparator()
         themes = QActionGroup(self)

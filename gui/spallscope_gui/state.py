@@ -211,7 +211,7 @@ class State(QObject):
         """Add these to the batch, which runs on all cores while the window stays free."""
         self._queued.update(item.id for item in items)
         if not self.worker.is_running(BATCH):
-            self._start_batch(time.monotonic(), 0)
+            self._start_batch(time.monotonic(), set())
 
     def diagnose_all(self) -> None:
         """Whatever has no diagnosis that holds, once the files have been checked."""
@@ -244,7 +244,7 @@ class State(QObject):
         if not due and self.project.items:
             self.say("Every result is up to date.")
 
-    def _start_batch(self, started_s: float, count: int) -> None:
+    def _start_batch(self, started_s: float, done: set[int]) -> None:
         """What was queued meanwhile follows, with the set-up it has by then."""
         self._save_findings()
         items = [self.project.items[item_id] for item_id in sorted(self._queued) if item_id in self.project.items]
@@ -254,18 +254,22 @@ class State(QObject):
             self.worker.submit(
                 BATCH,
                 partial(jobs.diagnose, tasks),
-                lambda _: self._batch_done(tasks, started_s, count),
+                lambda _: self._batch_done(tasks, started_s, done),
                 each=self._keep_soon,
                 cancelled=self._queued.clear,
                 activity=f"Diagnosing {counted(len(tasks), 'recording')}",
             )
-        elif count > 1:
-            self.say(f"Diagnosed {counted(count, 'recording')} in {time.monotonic() - started_s:.1f} s.")
+        elif len(done) > 1:
+            failures = sum(item.diagnosis is None for item in map(self.project.items.get, done) if item)
+            rest = f" The list says why {failures:,} could not be." if failures else ""
+            self.say(
+                f"Diagnosed {counted(len(done) - failures, 'recording')} in {time.monotonic() - started_s:.1f} s.{rest}"
+            )
 
-    def _batch_done(self, tasks: list[Task], started_s: float, count: int) -> None:
+    def _batch_done(self, tasks: list[Task], started_s: float, done: set[int]) -> None:
         self._save_findings()
         self._queued.update(item.id for item in self._outdated(task.item.id for task in tasks))  # edited meanwhile
-        self._start_batch(started_s, count + len(tasks))
+        self._start_batch(started_s, done | {task.item.id for task in tasks})
 
     def _keep_soon(self, finding: Finding) -> None:
         self._findings.append(finding)

@@ -38,9 +38,10 @@ def test_from_the_simulated_bench_to_a_verdict_on_ones_own_file_in_five_actions(
     choose(tmp_path / "own.npy")  # one action opens the dialog, and one picks the file
     trigger(window, "Add files")
     settle(qtbot, state)
-    assert form.rate.property("wanted")
-    for field, text in ((form.rate, "12000"), (form.speed, "1770"), (form.bearing.name, "6205")):
-        type_into(field, text)
+    assert window.focusWidget() is form.rate
+    for text in ("12000", "1770", "6205"):  # the cursor moves on to each field that is wanted
+        qtbot.keyClicks(window.focusWidget(), text)
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Return)
     settle(qtbot, state)
     assert state.view.diagnosis.verdict is Condition.INNER_RACE
     assert (state.project.simulated, listed(window), state.project.model) == (False, ["own.npy"], None)

@@ -10,6 +10,7 @@ from pathlib import Path
 from spallscope.progress import SILENT, Progress
 from spallscope.project.project import Finding
 from spallscope.project.records import Fingerprint, Item
+from spallscope.project.store import is_project
 
 CHUNK_BYTES = 1 << 22
 
@@ -44,7 +45,8 @@ def find_moved(items: Sequence[Item], folder: Path, progress: Progress = SILENT)
     files: list[Path] = []
     for parent, _, children in os.walk(folder.resolve()):
         progress.check()
-        files += (Path(parent, name) for name in children)
+        # Not the project itself: closing any handle on that file would give up SQLite's lock on it.
+        files += (path for name in children if not is_project(path := Path(parent, name)))
     files.sort(key=lambda path: path.name not in names)  # the likeliest first, so the search can end early
     wanted = {item.sha256 for item in items} - {None}
     found: dict[str | None, tuple[Path, Fingerprint]] = {}

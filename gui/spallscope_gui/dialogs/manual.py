@@ -122,6 +122,8 @@ def _typeset(document: QTextDocument) -> None:
         if isinstance(frame, QTextTable):
             look = frame.format()
             look.setCellPadding(5)
+            look.setTopMargin(10)
+            look.setBottomMargin(6)
             look.setBorderCollapse(True)
             look.setBorder(1)
             look.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
 
 from spallscope.condition import Condition
-from spallscope.project.records import Overrule
+from spallscope.project.records import Item, Overrule
 from spallscope_gui import theme
 from spallscope_gui.dialogs.dialog import Dialog
 from spallscope_gui.panels.fields import MIXED, Choice, Form, common
@@ -16,9 +17,9 @@ from spallscope_gui.widgets import ElidedLabel, Label, button, counted, dot
 
 
 class OverruleDialog(Dialog):
-    def __init__(self, state: State, parent: QWidget) -> None:
+    def __init__(self, state: State, items: Sequence[Item], parent: QWidget) -> None:
         super().__init__(parent, "Confirm or overrule", "Save my verdict")
-        self._state, self._items = state, state.selected
+        self._state, self._items = state, items
         first = self._items[0]
         self._found = common(item.diagnosis.verdict if item.diagnosis else None for item in self._items)
         found = "" if self._found in (None, MIXED) else f"Spallscope says {self._found.words}. "

@@ -181,6 +181,7 @@ class Browser(Panel):
         self._mirroring = False
 
     def _follow_selection(self) -> None:
+        self.table.viewport().update()
         if self._mirroring:
             return
         self.refresh_if_outdated()

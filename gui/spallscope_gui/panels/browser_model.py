@@ -137,6 +137,10 @@ class BrowserModel(QAbstractTableModel):
             self.endResetModel()
         return moved
 
+    def is_on_show(self, item: Item) -> bool:
+        shown = self._state.view.item
+        return shown is not None and shown.id == item.id
+
     def status(self, item: Item) -> str:
         """The one thing worth saying beside the verdict."""
         if not (item.missing or item.changed or item.overrule) and self._state.project.staleness(item):

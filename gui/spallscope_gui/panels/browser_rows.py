@@ -10,6 +10,7 @@ from spallscope.project.records import Item
 from spallscope_gui import theme
 from spallscope_gui.panels.browser_model import (
     COLUMNS,
+    NAME,
     NUMBER,
     TEXT,
     VERDICT,
@@ -38,6 +39,8 @@ class RowPainter(QStyledItemDelegate):
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(cell, QColor(colours.selection))
+        if index.column() == NAME and self._model.is_on_show(item):
+            painter.fillRect(cell.left(), cell.top(), 3, cell.height(), QColor(colours.accent))
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, QColor(colours.grid))
         area = cell.adjusted(PADDING, 3, 2 - PADDING, -4)
         if self.two_lines:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLineEdit, QWidget
 
 from spallscope_gui.widgets import Label
@@ -30,6 +30,7 @@ class Field(QLineEdit):
     """Commits on Enter and on leaving it. Escape takes the typing back."""
 
     committed = Signal(str)
+    entered = Signal()  # after the commit that Enter makes
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,6 +56,17 @@ class Field(QLineEdit):
             self.setText(self._shown)
         else:
             super().keyPressEvent(event)
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                self.entered.emit()
+
+    def event(self, event: QEvent) -> bool:
+        """Escape belongs to the field while there is typing to take back, and Undo to the project once there is none."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            escapes = event.key() == Qt.Key.Key_Escape
+            if escapes or any(map(event.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo))):
+                event.setAccepted(self.isModified())
+                return True
+        return super().event(event)
 
 
 class Choice(QComboBox):

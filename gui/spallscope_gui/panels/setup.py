@@ -10,12 +10,14 @@ from spallscope.project.records import Item
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.panels.setup_form import SetupForm
 from spallscope_gui.state import State
+from spallscope_gui.widgets import is_typing
 
 
 class SetupPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._items: list[Item] = []  # those the form shows, and so those its typing belongs to
+        self._asking = False
         self.form = SetupForm()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 8)
@@ -31,9 +33,19 @@ class SetupPanel(Panel):
         self.setEnabled(bool(self._items))
         self.form.show_setups(
             [item.setup for item in self._items],
-            view.recording if one_file and not view.busy else None,
+            view.recording if one_file else None,
+            file_rpm=view.contents.rpm if one_file and view.contents else None,
             rate_missing=view.rate_missing,
         )
+        if self._asking and not view.busy:
+            self._asking = False
+            if not is_typing():
+                self.form.focus_what_is_wanted()
+
+    def ask_for_what_is_missing(self) -> None:
+        """Once the file has been read, and so it is known what it lacks."""
+        self._asking = True
+        self.invalidate()
 
     def _edit(self, changes: dict[str, Any]) -> None:
         self.state.edit_setup(self._items, **changes)

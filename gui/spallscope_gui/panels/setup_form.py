@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -34,6 +35,7 @@ class SetupForm(QWidget):
         self._setups: Sequence[Setup] = ()
         self._recording: Recording | None = None
         self._rate_missing = False
+        self._file_rpm: float | None = None
         self.rate, self.speed, self.wheel, self.sensitivity = Field(), Field(), Field(), Field()
         self.speed_unit = Choice([(unit, unit) for unit in (RPM, HZ, KMH)])
         self.speed_unit.setAccessibleName("Unit of speed")
@@ -63,6 +65,8 @@ class SetupForm(QWidget):
         self.sensitivity.committed.connect(
             lambda text: self._emit("sensitivity_mv_per_g", lambda: parse_number(text, "sensitivity"))
         )
+        for field, after in ((self.rate, self.rate), (self.speed, self.speed), (self.wheel, self.speed)):
+            field.entered.connect(partial(self.focus_what_is_wanted, after))
         self.speed_unit.chosen.connect(self._speed_unit_chosen)
         self.bearing.picked.connect(lambda bearing: self._emit("bearing", lambda: bearing))
         self.bearing.failed.connect(self.error.say)
@@ -77,19 +81,30 @@ class SetupForm(QWidget):
         self.show_setups([])
 
     def show_setups(
-        self, setups: Sequence[Setup], recording: Recording | None = None, *, rate_missing: bool = False
+        self,
+        setups: Sequence[Setup],
+        recording: Recording | None = None,
+        *,
+        rate_missing: bool = False,
+        file_rpm: float | None = None,
     ) -> None:
         """`recording` supplies what the file itself says. Fields that a verdict needs and lacks are marked."""
-        self._setups, self._recording, self._rate_missing = setups, recording, rate_missing
+        self._setups, self._recording, self._rate_missing, self._file_rpm = setups, recording, rate_missing, file_rpm
         fs_hz, rpm, unit, sensitivity = map(self._shared, ("fs_hz", "rpm", "unit", "sensitivity_mv_per_g"))
+        examined = recording is not None or rate_missing
         own_rate = recording and not fs_hz and self._from_file("fs_hz", number_text(recording.fs_hz))
-        self.rate.display(
-            _text(fs_hz), own_rate or ("Needed: the file does not say" if rate_missing else "From the file")
-        )
-        own_rpm = recording.rpm if recording and not rpm else None
+        self.rate.display(_text(fs_hz), own_rate or ("Not in the file: type it" if rate_missing else "From the file"))
+        own_rpm = None if rpm else file_rpm or (recording.rpm if recording else None)
         if not self._speed_in_doubt:
-            own_speed = own_rpm and self._from_file("rpm", self._speed_text(own_rpm))
-            self.speed.display(rpm if rpm is MIXED else self._speed_text(rpm), own_speed or "Needed to name the part")
+            own_speed = self._speed_text(own_rpm)
+            hint = (
+                f"{own_speed}, from the file"
+                if own_speed
+                else "Needed to name the part"
+                if examined and not own_rpm
+                else "From the file"
+            )
+            self.speed.display(rpm if rpm is MIXED else self._speed_text(rpm), hint)
         self.bearing.display(self._shared("bearing"))
         self.ring.display(bool(setups) and self._shared("outer_ring_turns"))
         own_unit = recording.unit if recording and not unit else None
@@ -104,10 +119,17 @@ class SetupForm(QWidget):
         in_volts = unit is MIXED or size_in_si(unit or own_unit, Quantity.VOLTAGE) is not None
         _show_row(self._sensitivity_row, in_volts or sensitivity is not None)
         _show_row(self._wheel_row, self.speed_unit.value == KMH)
-        examined = recording is not None or rate_missing
-        restyle(self.rate, "wanted", rate_missing)
+        restyle(self.rate, "wanted", rate_missing and not fs_hz)
         restyle(self.speed, "wanted", examined and not rpm and not own_rpm)
         restyle(self.bearing, "wanted", examined and self._shared("bearing") is None)
+
+    def focus_what_is_wanted(self, after: QWidget | None = None) -> None:
+        """Put the cursor in the next field that the verdict lacks."""
+        fields: list[QWidget] = [self.rate, self.speed, self.bearing]
+        rest = fields[fields.index(after) + 1 :] if after else fields
+        wanted = self.wheel if self._speed_in_doubt else next((each for each in rest if each.property("wanted")), None)
+        if wanted and (self._speed_in_doubt or self.error.isHidden()):
+            wanted.setFocus()
 
     def finish_typing(self) -> None:
         """Commit what is half typed, before the form moves on to other recordings."""
@@ -126,8 +148,8 @@ class SetupForm(QWidget):
     def _unit_label(self, unit: str) -> Label:
         label = Label(unit, "muted")
         label.setIndent(6)
-        for widget in (label, self.speed_unit):
-            widget.setFixedWidth(self.fontMetrics().horizontalAdvance("km/h") + 34)
+        for widget in (label, self.speed_unit, self.bearing.edit_button):
+            widget.setFixedWidth(self.fontMetrics().horizontalAdvance("Other…") + 20)
         return label
 
     def _rpm_per_unit(self) -> float | None:
@@ -174,7 +196,7 @@ class SetupForm(QWidget):
             self._show_again()
 
     def _show_again(self) -> None:
-        self.show_setups(self._setups, self._recording, rate_missing=self._rate_missing)
+        self.show_setups(self._setups, self._recording, rate_missing=self._rate_missing, file_rpm=self._file_rpm)
 
     def _emit(self, name: str, read: Callable[[], Any]) -> None:
         try:
