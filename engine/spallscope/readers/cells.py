@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
 
@@ -14,10 +15,11 @@ WHITESPACE = " "  # as a separator: any run of spaces and tabs
 
 _EXPONENT = r"(?:[eEdD][-+]?[0-9]+)?"
 _PLAIN = re.compile(rf"[-+]?(?:[0-9]+\.?[0-9]*|[0-9]*[.,][0-9]+){_EXPONENT}")
-_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,'’ \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,'’ ])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
 _NO_VALUE = re.compile(r"[-+]?(nan(\(\w*\))?|inf(inity)?|∞|1[.,]#\w+)|n/?a|null|none|-+|\?|#[A-Z/0]+[!?]?", re.I)
 _TIME = r"(\d{1,2}):(\d\d)(?::(\d\d))?(?:[.,:](\d+))?"
-_TIMESTAMP = re.compile(rf"(?:\d[\w./-]{{5,11}}[ T_]+)?{_TIME}(?: ?[AP]M)?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?", re.I)
+_DATE = r"\d[\w./-]{5,11}|\d\d? \w{3,9}\.? \d{4},?|\w{3,9}\.? \d\d?,? \d{4},?"
+_TIMESTAMP = re.compile(rf"(?:(?:{_DATE})[ T_]+)?{_TIME}(?: ?[AP]M)?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?", re.I)
 _TIME_PER_LINE = re.compile(rf"^(?:[^:\n]*?(?<!\d){_TIME})?.*$", re.MULTILINE)
 
 
@@ -51,7 +53,7 @@ def kind_of(cell: str) -> Kind:
 
 def number_in(cell: str, decimal_mark: str = ".") -> float | None:
     """NaN for a marker such as `#N/A`, and None for text. The decimal mark settles only cases such as `1,234`."""
-    cell = cell.replace("−", "-").removeprefix("'")
+    cell = unicodedata.normalize("NFKC", cell).replace("−", "-").removeprefix("'")
     if (grouped := _GROUPED.fullmatch(cell)) and (grouped[1] != decimal_mark or not _PLAIN.fullmatch(cell)):
         cell = cell.replace(grouped[1], "")
     if _PLAIN.fullmatch(cell):

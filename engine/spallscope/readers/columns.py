@@ -117,13 +117,14 @@ def _roles(columns: Sequence[Column]) -> list[Role]:
     ]
     if Role.SIGNAL not in roles:
         roles = named  # a ramp or a square wave with nothing beside it is the signal
-    axes = [(len(column.values), role) for column, role in zip(columns, roles, strict=True)]
-    return [
-        Role.SPECTRUM
-        if role is Role.SIGNAL and (length, Role.FREQUENCY) in axes and (length, Role.CLOCK) not in axes
-        else role
-        for length, role in axes
-    ]
+    axes = {(len(column.values), role) for column, role in zip(columns, roles, strict=True)}
+    for index, column in enumerate(columns):
+        length = len(column.values)
+        if roles[index] is Role.SIGNAL and (length, Role.FREQUENCY) in axes and (length, Role.CLOCK) not in axes:
+            # A workspace may hold a signal beside its two-sided spectrum, which is as long.
+            is_waveform = column.facts.rate and column.values.min() < 0 < column.values.max()
+            roles[index] = Role.SIGNAL if is_waveform else Role.SPECTRUM
+    return roles
 
 
 def _role_by_name(column: Column) -> Role:

@@ -1,6 +1,7 @@
 """The many ways in which people write a bearing's condition."""
 
 import re
+import unicodedata
 
 from spallscope.condition import Condition
 
@@ -36,6 +37,7 @@ _NEGATIONS = {"not", "no", "non", "un", "without"}
 
 def parse_label(text: str) -> Condition | None:
     """The one condition that a text names: `Outer race`, `ORF`, `IR007`. None if it names none, or several."""
+    text = unicodedata.normalize("NFKC", text)
     letters = "".join(re.findall(r"[^\W\d_]+", text.casefold()))
     whole = _BY_WORD.get(letters) or _BY_WORD.get(re.sub(f"{_DAMAGE}$", "", letters)) or _INITIALS.get(letters)
     if whole:

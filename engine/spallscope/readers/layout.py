@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from spallscope.errors import ReadError
 from spallscope.readers.cells import WHITESPACE, Kind, decimal_mark_in, kind_of, split_cells
+from spallscope.readers.names import is_unit
 
 Shape: TypeAlias = tuple[Kind, ...]
 
@@ -60,6 +61,7 @@ def find_layout(lines: Sequence[str], start: int | None = None, separator: str |
     rows = [
         split_cells(lines[index], separator) for index in sorted({*filled[:SAMPLE_LINES], *picked}) if index >= start
     ]
+    _refuse_units_in_cells(rows, kinds)
     has_decimals = any("." in cell or "," in cell for row in rows for cell in row)
     return Layout(separator, kinds, _decimal_marks(rows, len(kinds), separator), start, tuple(warnings), has_decimals)
 
@@ -147,6 +149,8 @@ def _first_row(lines: Sequence[str], filled: Sequence[int], separator: str, kind
             break
     if _numbers_the_columns([split_cells(lines[index], separator) for index in filled[first : first + 5]]):
         return filled[first + 1]
+    while first and _is_damaged_at_its_start(split_cells(lines[filled[first - 1]], separator), kinds):
+        first -= 1
     top = first
     while top and _starts_like(shape(top - 1), kinds):
         top -= 1
@@ -157,6 +161,21 @@ def _first_row(lines: Sequence[str], filled: Sequence[int], separator: str, kind
     if first > top and set(shape(first - 1)) == {Kind.NUMBER}:
         warnings.append(f"Line {filled[first - 1] + 1} has fewer numbers than the rest, so it is taken for a title.")
     return filled[first]
+
+
+def _is_damaged_at_its_start(cells: Sequence[str], kinds: Shape) -> bool:
+    """Whether a row would fit but for a first cell such as `about 0.12`."""
+    rest = tuple(map(kind_of, cells[1:]))
+    return Kind.NUMBER in rest and rest == kinds[1:] and bool(re.search(r"\d[.,]\d", cells[0]))
+
+
+def _refuse_units_in_cells(rows: Sequence[Sequence[str]], kinds: Shape) -> None:
+    """Such a column would pass for notes, and its channel or clock be lost."""
+    for index, kind in enumerate(kinds):
+        cells = {row[index] for row in rows if index < len(row)} if kind is Kind.TEXT else set()
+        measures = [match for cell in cells if (match := re.fullmatch(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)? ?(.+)", cell))]
+        if len(measures) > max(3, len(rows) / 2) and all(is_unit(match[1]) for match in measures):
+            raise ReadError(f'column {index + 1} has a unit in each cell, as in "{min(cells)}": move it to the heading')
 
 
 def _starts_like(shape: Shape, kinds: Shape) -> bool:

@@ -1,5 +1,6 @@
 """Joins what a file holds with what the user says about it."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -100,7 +101,7 @@ def channel_index(names: Sequence[str], wanted: str | None, file_name: str = "Th
 
 
 def _key(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _calibrated(channel: Channel, entry: Entry, warnings: list[str]) -> tuple[Floats, str | None, str]:

@@ -28,6 +28,7 @@ _UNIT_SPELLINGS = {
 }
 _UNITS = {spelling: unit for unit, spellings in _UNIT_SPELLINGS.items() for spelling in spellings.split()}
 _OTHER_UNITS = re.compile(r"[kmµμu]?(m|n|nm|a|pa|w|bar)|°c?|deg|degc|rad|rad/s|deg/s|%|db|-|eu|counts?|lsb", re.I)
+LONGEST_HEADING = 200
 SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9, "min": 60.0}
 
 
@@ -83,7 +84,7 @@ def canonical_unit(text: str | None) -> str | None:
 
 def split_unit(heading: str) -> tuple[str, str | None]:
     """Name and unit from `Acc (g)`, `Acc [m/s^2]`, `t / ms` or `time_us`. Only a unit set apart leaves the name."""
-    heading = heading.strip()
+    heading = heading.strip()[:LONGEST_HEADING]
     apart = re.fullmatch(r"(.*?)\s*[(\[（]([^()\[\]]+)[)\]）]", heading) or re.fullmatch(
         r"(.+?)(?:\s*/\s*|\s+in\s+|,\s*)(\S+)", heading
     )

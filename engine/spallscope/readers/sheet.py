@@ -11,6 +11,7 @@ from spallscope.errors import InputError, ReadError, SpallscopeError
 from spallscope.readers.files import explaining_failures
 from spallscope.readers.labels import parse_label
 from spallscope.readers.limits import MAX_SHEET_BYTES, require_within
+from spallscope.readers.names import is_unit
 from spallscope.readers.sheet_cells import Cells, column_named
 from spallscope.readers.tables import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Table, tables_in
 from spallscope.recording import Entry
@@ -45,7 +46,7 @@ def read_sheet(path: Path | str) -> list[SheetRow]:
         rows = [
             _row(path, number, columns, cells, len(header), table.separator)
             for number, cells in enumerate(table.rows[start + 1 :], start + 2)
-            if any(cells) and cells != header and not _is_comment(cells)
+            if any(cells) and cells != header and not _is_annotation(cells, columns["file"])
         ]
         if not rows:
             raise ReadError("it lists no recordings: add a row for each below the header")
@@ -103,8 +104,11 @@ def _columns(header: Sequence[str]) -> dict[str, int]:
     return columns
 
 
-def _is_comment(cells: Sequence[str]) -> bool:
-    return cells[0].startswith("# ")
+def _is_annotation(cells: Sequence[str], file_column: int) -> bool:
+    """A comment, a row of units under the header, or a row of totals."""
+    file = "".join(cells[file_column : file_column + 1]).casefold()
+    is_units = all(is_unit(cell) or cell[0] + cell[-1] in ("()", "[]") for cell in cells if cell)
+    return cells[0].startswith("# ") or (is_units and not file.strip("-")) or file.rstrip(":") in ("total", "合计")
 
 
 def _row(

@@ -1,6 +1,7 @@
 """The columns of a run sheet, and the set-up that one row of them gives."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -66,7 +67,7 @@ class Cells:
         text = self.text(column)
         if text is None:
             return None
-        ungrouped = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", text.lstrip("'"))
+        ungrouped = re.sub(r"(?<=\d)[\s'’](?=\d{3}(?!\d))", "", unicodedata.normalize("NFKC", text).lstrip("'"))
         match = re.fullmatch(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(.*)", ungrouped)
         if match:
             units = {"": 1, **_TYPED_UNITS.get(column, {})}
@@ -90,19 +91,22 @@ class Cells:
 
     def _with_decimal_point(self, column: str, digits: str, *, in_thousands: bool) -> str:
         """Settles whether the mark in `12,000` or `3,585` groups thousands or starts decimals."""
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) and in_thousands:
-            grouped = re.sub("[.,]", "", digits)
-            if column == "fs_hz" and ("," in digits or self.separator == ";" or digits.endswith("0")):
-                return grouped  # no bearing is sampled at 12 Hz
-            # Slow bearings do turn at 1.797 rpm, so only the sheet's own convention can tell.
-            decimal_mark = {",": ".", ";": ","}.get(self.separator or "")
-            if column == "rpm" and self.separator == "," and "," in digits:
+        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits) and in_thousands and column in ("fs_hz", "rpm"):
+            grouped, mark = re.sub("[.,]", "", digits), self._decimal_mark()
+            # No bearing is sampled at 12 Hz, but slow ones do turn at 1.797 rpm.
+            if mark is None and column == "rpm":
+                rounded = float(digits.replace(",", "."))
+                raise InputError(f'rpm "{digits}" could be {grouped} or about {rounded:.2f}: write one of those.')
+            if mark is None or mark not in digits:
                 return grouped
-            if column == "rpm" and (self.separator or "," in digits) and (decimal_mark != "." or "," in digits):
-                raise InputError(f'rpm "{digits}" could be {grouped} or about {digits[:-4]}: drop the separator.')
         if grouped_match := re.fullmatch(r"\d{1,3}([.,])\d{3}(?:\1\d{3})*(?:\1\d{3}|(?!\1)[.,]\d+)", digits):
             digits = digits.replace(grouped_match[1], "")
         return digits.replace(",", ".")
+
+    def _decimal_mark(self) -> str | None:
+        """As the row's small numbers show it, or else as the separator implies."""
+        small = "".join(self.texts.get(column, "") for column in (*_ORDERS, *_GEOMETRY))
+        return next((mark for mark in ",." if mark in small), "." if self.separator == "," else None)
 
     def _all_or_none(self, columns: tuple[str, ...]) -> list[float]:
         numbers = {column: self.number(column) for column in columns}

@@ -59,7 +59,7 @@ def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
             require_within(sum(each.file_size for each in archive.infolist()), MAX_WORKBOOK_BYTES, "bytes unpacked")
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.end is not None:
                 yield name, sheet.end[0] + 1, sheet.iter_rows()
 

@@ -76,7 +76,7 @@ def read_table(
     for following in pieces:
         line += reader.feed(piece, line)
         piece = following
-    if noun == "line" and _ends_within_a_number(piece):
+    if noun == "line" and _ends_within_a_number(piece, layout.separator):
         piece = piece.rpartition("\n")[0]
         warnings.append("The file seems cut short within its last number, so its last row is left out.")
     reader.feed(piece.removesuffix("\n"), line)
@@ -96,12 +96,16 @@ def read_table(
     return columns, warnings + notes
 
 
-def _ends_within_a_number(text: str) -> bool:
+def _ends_within_a_number(text: str, separator: str) -> bool:
     """Whether the last line has no line break, and fewer digits than all before it: `1.2` for `1.25e-05`."""
-    *others, last = (re.sub(r".*[.,]|.*[\s;|]", "", line) for line in text[-20_000:].split("\n")[-20:])
-    if len(others) < 8 or not last:
+    *others, last = (re.split(rf"[\s{separator}]", line[-40:])[-1] for line in text[-20_000:].split("\n")[-20:])
+    if len(others) < 8 or not re.fullmatch(r"[-+\d.,][-+\d.,eE]*", last):
         return False
-    lengths = {len(ending) for ending in others}
-    return (len(lengths) == 1 and len(last) < lengths.pop() and last[0].isdigit()) or bool(
-        re.fullmatch(r"[-+]|\d+[eE][-+]?", last)
-    )
+    usual = {_decimals(ending) for ending in others}
+    return (len(usual) == 1 and usual.pop() > _decimals(last)) or last[-1] in "-+eE"
+
+
+def _decimals(number: str) -> int:
+    """How many characters follow the decimal mark."""
+    match = re.search(r"[.,]([^.,]*)$", number)
+    return len(match[1]) if match else 0

@@ -18,6 +18,7 @@ from spallscope.readers.facts import Facts, Pair, facts_from
 from spallscope.readers.limits import MAX_CHANNELS, MAX_NESTING, require_within
 from spallscope.readers.names import Role, canonical_unit, role_of, split_unit, words_of
 from spallscope.recording import FileContents
+from spallscope.units import UNITS
 
 # Beside a longer array, one this short holds settings, such as sensor positions.
 SHORTEST_SIGNAL = 64
@@ -118,7 +119,9 @@ def _holds_signal(node: object) -> bool:
 def _settings(group: Mapping[str, object]) -> list[Pair]:
     """The scalars of subgroups that hold no signal, such as `info.fs`: they describe the signals beside them."""
     subgroups = [child for child in group.values() if isinstance(child, Mapping) and not _holds_signal(child)]
-    return [pair for child in subgroups for pair in (*_scalars(child), *_settings(child))]
+    pairs = [pair for child in subgroups for pair in (*_scalars(child), *_settings(child))]
+    # A unit there may be that of the load or the temperature.
+    return [(key, value) for key, value in pairs if "unit" not in key.lower() or canonical_unit(str(value)) in UNITS]
 
 
 def _columns(found: _Found, joiner: str, *, alone: bool) -> Iterator[Column]:

@@ -114,6 +114,8 @@ def test_the_rest_of_the_setup(save):
 
 def test_a_mark_before_three_digits(save):
     orders, speed = read_sheet(save("file;rpm;bpfo;bpfi;bsf;ftf", "a;;3,585;5,415;2,357;0,398", "b;1.797"))
+    (german,) = sheet_entries(save("file;fs_hz;rpm;bpfo;bpfi;bsf;ftf", ";Hz;rpm", "a;12.000;1.797;3,5;5,4;2,3;0,4"))
+    assert (german.setup.fs_hz, german.setup.rpm) == (12000, 1797)
     assert orders.entry.setup.bearing.orders == Orders(3.585, 5.415, 2.357, 0.398)
     assert "could be 1797" in speed.error
 

@@ -147,7 +147,7 @@ def test_a_clock_in_four_columns(save, start_us):
     check(save(rows(*parts, X, Y)), X, Y, fs_hz=25600)
 
 
-@pytest.mark.parametrize("layout", ["%Y-%m-%dT%H:%M:%S.%fZ", "%d.%m.%Y %H:%M:%S,%f", "%m/%d/%Y %I:%M:%S.%f %p"])
+@pytest.mark.parametrize("layout", ["%Y-%m-%dT%H:%M:%S.%fZ", "%d.%m.%Y %H:%M:%S,%f", "%b %d, %Y %I:%M:%S.%f %p"])
 def test_timestamps_across_midnight(save, layout):
     moments = np.datetime64("2024-03-25T23:59:59.900") + np.arange(300).astype("m8[ms]")
     stamps = [moment.strftime(layout) for moment in moments.tolist()]
@@ -196,6 +196,13 @@ def test_a_broken_row_never_shifts_or_ends_the_table(save, bad):
     lines = rows(X, Y, X)
     with pytest.raises(ReadError, match="line 101 "):
         read_file(save([*lines[:100], bad, *lines[100:]]))
+
+
+def test_a_column_is_not_lost_to_words_in_its_cells(save):
+    with pytest.raises(ReadError, match="line 2 "):
+        read_file(save(["a,b", "about 0.1,0.2", *rows(X, Y)]))
+    with pytest.raises(ReadError, match="column 1 has a unit in each cell"):
+        read_file(save(["a,b", *rows([f"{x} g" for x in X], Y)]))
 
 
 def test_a_lone_column_with_a_stray_comma(save):
