@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 
 # In the order of the tabs: Signal, Decomposition, Optimization, Clustering, Classifier, Trend.
 TABS: dict[str, str] = {
+    "Decomposition": "methods.tabs:DecompositionTab",
+    "Optimization": "methods.tabs:OptimizationTab",
+    "Clustering": "methods.tabs:ClusteringTab",
+    "Classifier": "methods.tabs:ClassifierTab",
 }  # fmt: skip
 
 # Above the set-up, in the right-hand column.

@@ -1,0 +1,205 @@
+"""The Decomposition view: a recording denoised and taken apart, and each state's entropy against scale."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
+
+from spallscope.dsp.denoise import Denoising
+from spallscope.dsp.entropy_by_length import LONGEST
+from spallscope.learning.decomposition import Decomposition, decompose
+from spallscope.learning.features import SCALES, M
+from spallscope.learning.landscape import FIXED
+from spallscope.learning.optimisation import entropy_curves
+from spallscope.progress import Progress
+from spallscope.project.records import Item
+from spallscope.recording import Recording
+from spallscope_gui import theme
+from spallscope_gui.panels.methods.charts import EntropyChart, PageChart, amplitude_words, entropy_range
+from spallscope_gui.panels.methods.material import Answer
+from spallscope_gui.panels.methods.settings_form import DENOISING
+from spallscope_gui.panels.methods.view import Advice, MethodView, Page, Question
+from spallscope_gui.panels.methods.wording import percent
+from spallscope_gui.plots.export import Column
+from spallscope_gui.plots.marks import Mark, Pin, Rule
+from spallscope_gui.plots.numbers import figure, span_words
+from spallscope_gui.widgets import Label
+
+if TYPE_CHECKING:
+    from spallscope_gui.state import State
+
+BY_STATE = "Entropy by state"
+STEP = LONGEST // 8  # samples for each step of the slider
+LANE = 0.46  # how much of the gap between two components the peak of one takes
+LITTLE_KEPT = 0.25  # of the variance
+
+
+def part_names(result: Decomposition) -> list[str]:
+    return [*(f"ISC {number}" for number in range(1, len(result.parts))), "Residue"]
+
+
+class PartsChart(PageChart):
+    """The components one above the other, each scaled to its own peak."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "Components (LCD)", "Time (s)", "", sideways=True)
+        self.subtitle.setText("fastest first, each to its own scale, with its share of the variance")
+        self.y_axis.setGrid(False)
+
+    def show_parts(self, result: Decomposition, unit: str | None) -> None:
+        self._result, self._unit = result, unit or ""
+        centred = result.parts - result.parts.mean(axis=1, keepdims=True)
+        peaks = np.abs(centred).max(axis=1, keepdims=True)
+        self._lanes = LANE * centred / np.where(peaks > 0, peaks, 1) - np.arange(len(centred))[:, None]
+        self.clear()
+        for lane in self._lanes:
+            self.curve(result.times_s, lane, theme.current().trace, listed=False)
+        names = zip(part_names(result), result.shares, strict=True)
+        self.y_axis.setTicks([[(-place, f"{name}\n{share:.1%}") for place, (name, share) in enumerate(names)]])
+        self.fit((result.times_s[0], result.times_s[-1]), (0.5 - len(centred), 0.5))
+
+    def read_out(self, x: float, y: float) -> list[Mark]:
+        result = self._result
+        part = int(np.clip(round(-y), 0, len(result.parts) - 1))
+        sample = int(np.abs(result.times_s - x).argmin())
+        time_s = result.times_s[sample]
+        words = f"{part_names(result)[part]}  {time_s:.4f} s, {figure(result.parts[part, sample])} {self._unit}"
+        return [Pin(time_s, self._lanes[part, sample], theme.current().text, words.strip())]
+
+    def columns(self) -> list[Column]:
+        unit = f" ({self._unit})" if self._unit else ""
+        parts = zip(part_names(self._result), self._result.parts, strict=True)
+        return [Column.of("Time (s)", self._result.times_s), *(Column.of(name + unit, part) for name, part in parts)]
+
+
+class ComponentsPage(Page):
+    def __init__(self, view: MethodView) -> None:
+        super().__init__(view)
+        self.signal = PageChart(self.state, "Signal", "", "Amplitude", sideways=True)
+        self.parts = PartsChart(self.state)
+        self.caution = Label("", "notice", wrap=True)
+        self.body.addWidget(self.caution)
+        self.body.addWidget(self.signal, 2)
+        self.body.addWidget(self.parts, 5)
+        self.signal.viewport.sigXRangeChanged.connect(self._zoom_parts)
+        self.parts.viewport.sigXRangeChanged.connect(self._zoom_signal)
+
+    def _zoom_parts(self) -> None:
+        _follow(self.signal, self.parts)
+
+    def _zoom_signal(self) -> None:
+        _follow(self.parts, self.signal)
+
+    def draw(self, answer: Answer) -> None:
+        result, unit, denoising = answer.value
+        colours, times_s = theme.current(), result.times_s
+        self.signal.clear()
+        self.signal.set_axes("Time (s)", amplitude_words(unit))
+        self.signal.label_axes("", amplitude_words(unit))
+        self.signal.curve(times_s, result.raw, colours.overlay if denoising else colours.trace, "raw")
+        if denoising:
+            self.signal.curve(times_s, result.denoised, colours.trace, "denoised")
+        kept = f"denoising keeps {percent(result.variance_kept)} of the variance"
+        self.signal.subtitle.setText(kept if denoising else "denoising is off")
+        self.signal.fit(x=(times_s[0], times_s[-1]))
+        self.parts.show_parts(result, unit)
+        self.caution.setText("Denoising removes most of this signal, and may take a fault's impacts with it.")
+        self.caution.setVisible(result.variance_kept < LITTLE_KEPT)
+
+
+def _follow(leader: PageChart, follower: PageChart) -> None:
+    if not np.allclose(leader.x_range, follower.x_range, rtol=0, atol=1e-9):
+        follower.viewport.setXRange(*leader.x_range, padding=0)
+
+
+class ComponentEntropyPage(Page):
+    def __init__(self, view: MethodView) -> None:
+        super().__init__(view)
+        self.chart = EntropyChart(self.state, "Entropy of each component")
+        self.body.addWidget(self.chart, 1)
+        words = (
+            "A regular component has low entropy, and one like noise has high. The values left of the dashed "
+            f"line are the LCD-MPE features that the classifier learns from (m = {M})."
+        )
+        self.body.addWidget(Label(words, "muted", wrap=True))
+
+    def draw(self, answer: Answer) -> None:
+        result = answer.value[0]
+        curves = dict(zip(part_names(result), result.entropies, strict=False))
+        self.chart.show_curves(curves)
+        self.chart.set_marks([Rule(SCALES + 0.5, theme.current().muted)])
+
+
+class StateEntropyPage(Page):
+    def __init__(self, view: MethodView) -> None:
+        super().__init__(view)
+        self.chart = EntropyChart(self.state, "Entropy of each state")
+        self.body.addWidget(self.chart, 1)
+        words = (
+            "States whose bands stay apart can be told apart by entropy. A line is the mean over a state's windows, "
+            f"without denoising, and its band one standard deviation (m = {FIXED.m}, L up to {FIXED.length})."
+        )
+        self.body.addWidget(Label(words, "muted", wrap=True))
+
+    def draw(self, answer: Answer) -> None:
+        self.chart.show_states(answer.value, entropy_range(*answer.value.values()))
+
+
+class DecompositionView(MethodView):
+    def __init__(self, state: State) -> None:
+        pages = {"Components": ComponentsPage, "Component entropy": ComponentEntropyPage, BY_STATE: StateEntropyPage}
+        super().__init__(state, pages, DENOISING, columns=4)
+        self.settings_button.hide()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(LONGEST // STEP)
+        self.slider.setAccessibleName("Stretch of the recording")
+        self.slider.valueChanged.connect(self.invalidate)
+        self.span = Label()
+        self.stretch = QWidget()
+        row = QHBoxLayout(self.stretch)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(Label("Stretch", "muted"))
+        row.addWidget(self.slider, 1)
+        row.addWidget(self.span)
+        self.body.addWidget(self.stretch)
+        self.follow(state.view_changed)
+
+    def question(self) -> Question | Advice:
+        by_state, settings, shown = self.switch.current == BY_STATE, self.bench.settings, self.state.view
+        self.scope_choice.setVisible(by_state)
+        self.form.setVisible(not by_state and shown.item is not None)
+        self.stretch.setVisible(not by_state and shown.item is not None)
+        if by_state:
+            return self.about_recordings(
+                lambda examples, progress: entropy_curves(examples, settings, progress), settings.fs_hz, "Measuring"
+            )
+        if shown.item is None:
+            return Advice("No recording is selected", "Select one in the list on the left to see its components.")
+        if shown.recording is None:
+            return Advice("", f"Reading {shown.item.name}…") if shown.busy else Advice("No signal", shown.error or "")
+        recording = shown.recording
+        start_s = self._place_stretch(recording)
+        return Question(
+            (recording, settings.denoising, start_s),
+            partial(_decompose, shown.item, recording, settings.denoising, start_s),
+            f"Decomposing {shown.item.name}",
+        )
+
+    def _place_stretch(self, recording: Recording) -> float:
+        spare = max(len(recording.samples) - LONGEST, 0)
+        self.slider.setMaximum(-(-spare // STEP))
+        start_s = min(self.slider.value() * STEP, spare) / recording.fs_hz
+        end_s = min(start_s + LONGEST / recording.fs_hz, recording.duration_s)
+        self.span.setText(f"{span_words((start_s, end_s))} of {figure(recording.duration_s)} s")
+        self.span.setMinimumWidth(self.fontMetrics().horizontalAdvance("000.00–000.00 s of 0000 s"))
+        return start_s
+
+
+def _decompose(
+    item: Item, recording: Recording, denoising: Denoising | None, start_s: float, progress: Progress
+) -> Answer:
+    return Answer((decompose(recording, denoising, progress, start_s=start_s), recording.unit, denoising), (item,))

@@ -1,0 +1,131 @@
+"""The Classifier view's pages: how a model did on held-out data, and what it is made of."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from spallscope.findings import Method, Split
+from spallscope.learning.model import Classifiers, Model
+from spallscope.learning.settings import DEFAULTS
+from spallscope_gui import theme
+from spallscope_gui.panels.methods.charts import PageChart, side_by_side
+from spallscope_gui.panels.methods.confusion import ConfusionChart
+from spallscope_gui.panels.methods.controls import Row, Switch, Table
+from spallscope_gui.panels.methods.material import Answer
+from spallscope_gui.panels.methods.settings_form import EVERY_SETTING
+from spallscope_gui.panels.methods.view import MethodView, Page
+from spallscope_gui.panels.methods.wording import capital, pair_words, percent
+from spallscope_gui.plots.numbers import figure
+from spallscope_gui.widgets import Card, Label, restyle
+
+METHODS = {"ELM-AdaBoost": Method.ELM_ADABOOST, "Gath-Geva": Method.GATH_GEVA}
+TESTED_ON = {Split.BEARING: "bearings", Split.RECORDING: "recordings", Split.TIME: "stretches of time"}
+HELD_OUT = {Split.BEARING: "Whole bearings", Split.RECORDING: "Whole recordings", Split.TIME: "Stretches of time"}
+
+
+class _Figure(Card):
+    def __init__(self, name: str) -> None:
+        super().__init__(margin=8)
+        self.number, self.meaning = Label("", "title"), Label("", "muted", wrap=True)
+        font = self.number.font()
+        font.setPointSizeF(font.pointSizeF() * 1.4)
+        self.number.setFont(font)
+        words = QVBoxLayout()
+        words.setSpacing(0)
+        words.addWidget(Label(name, "heading"))
+        words.addWidget(self.meaning)
+        row = QHBoxLayout()
+        row.setSpacing(10)
+        row.addWidget(self.number)
+        row.addLayout(words, 1)
+        self.body.addLayout(row)
+
+
+class AccuracyPage(Page):
+    def __init__(self, view: MethodView) -> None:
+        super().__init__(view)
+        self.figures = {method: _Figure(name) for name, method in METHODS.items()}
+        self.split = Label("", "notice", wrap=True)
+        self.confusion = ConfusionChart(self.state)
+        self.method = Switch(list(METHODS))
+        self.method.switched.connect(self.invalidate)
+        self.confusion.tools.addWidget(self.method)
+        self.errors = PageChart(self.state, "Error by boosting round", "Round", "Error (%)", narrow=True)
+        self.errors.x_axis.least_step = 1
+        charts = side_by_side(self.confusion, self.errors)
+        charts.setStretch(0, 4)
+        charts.setStretch(1, 3)
+        self.confusion.setMinimumHeight(230)
+        self.body.addLayout(side_by_side(*self.figures.values()))
+        self.body.addWidget(self.split)
+        self.body.addLayout(charts, 1)
+
+    def draw(self, answer: Answer) -> None:
+        validation, colours = answer.value.validation, theme.current()
+        where = TESTED_ON[validation.split] if len(set(validation.splits.values())) == 1 else "data, as below"
+        for method, card in self.figures.items():
+            card.number.setText(percent(validation.scores[method].accuracy))
+            card.meaning.setText(f"right on held-out {where}")
+        self.split.setText(f"{validation.words} Guessing would score {1 / len(validation.labels):.0%}.")
+        restyle(self.split, "role", "" if validation.split is Split.BEARING else "notice")
+        self.confusion.show_counts(validation.labels, validation.scores[METHODS[self.method.current]].confusion)
+        self.errors.clear()
+        held_out, training = 100 * validation.held_out_error_by_round, 100 * validation.training_error_by_round
+        rounds = np.arange(1, len(held_out) + 1)
+        self.errors.curve(rounds, training, colours.muted, "training windows", dashed=True)
+        self.errors.curve(rounds, held_out, colours.accent, listed=False)
+        self.errors.points(rounds, held_out, colours.accent, "held-out windows", size=6)
+        top = max(1.1 * held_out.max(), 1.1 * training.max(), 5)
+        self.errors.fit(y=(-0.04 * top, top))
+
+
+class DetailsPage(Page):
+    def __init__(self, view: MethodView) -> None:
+        super().__init__(view)
+        self.states = Table("Held-out accuracy by state")
+        self.methods = Table("Held-out accuracy by method")
+        self.makeup = Label(wrap=True)
+        for heading, widget in (
+            ("Held-out windows named rightly, by state", self.states),
+            ("Held-out accuracy by method, averaged over states", self.methods),
+            ("How it works", self.makeup),
+        ):
+            self.body.addWidget(Label(heading, "heading"))
+            self.body.addWidget(widget)
+            self.body.addSpacing(4)
+        self.body.addStretch()
+
+    def draw(self, answer: Answer) -> None:
+        model: Model = answer.value
+        trained = model.classifiers
+        assert trained is not None
+        validation, rows = trained.validation, []
+        for place, label in enumerate(validation.labels):
+            recalls = [percent(validation.scores[method].recalls[place]) for method in METHODS.values()]
+            cells = [capital(label.words), str(model.recordings[label]), HELD_OUT[validation.splits[label]], *recalls]
+            rows.append(Row(cells, theme.current().colour(label)))
+        self.states.fill(["State", "Recordings", "Held out", *METHODS], rows)
+        scores = {name: validation.scores[method] for name, method in METHODS.items()}
+        if len(validation.by_features) > 1:
+            scores |= {f"ELM-AdaBoost with {kind.words}": score for kind, score in validation.by_features.items()}
+        rows = [
+            Row([name, percent(score.accuracy), percent(score.recording_accuracy)]) for name, score in scores.items()
+        ]
+        self.methods.fill(["Method", "Single windows", "By majority"], rows)
+        self.makeup.setText(_makeup_words(model, trained))
+
+
+def _makeup_words(model: Model, trained: Classifiers) -> str:
+    window_s = figure(trained.window_length / trained.fs_hz, 2)
+    changed = [
+        f"{setting.name}: {words}"
+        for setting in EVERY_SETTING
+        if (words := setting.words(model.settings)) not in ("", setting.words(DEFAULTS))
+    ]
+    return (
+        f"A recording is resampled to {trained.fs_hz:g} Hz and cut into windows of {window_s} s, which vote. "
+        f"ELM-AdaBoost looks at {trained.features.words}, and Gath-Geva at entropy with "
+        f"{pair_words(*trained.centres.parameters)}. "
+        + (f"Settings other than the defaults: {'; '.join(changed)}." if changed else "All settings were the defaults.")
+    )

@@ -1,0 +1,64 @@
+"""What the four tabs share: which recordings they look at, and the settings that training will use."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from spallscope.learning.settings import DEFAULTS, TrainingSettings
+from spallscope.project.records import Item
+from spallscope_gui.panels.methods.material import Shelf
+
+if TYPE_CHECKING:
+    from spallscope_gui.state import State
+
+
+class Scope(Enum):
+    LABELLED = "Labelled recordings"
+    ALL = "All recordings"
+    SELECTED = "Selected recordings"
+    POINT = "This measuring point"
+
+
+class Workbench(QObject):
+    changed = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self.scope: Scope | None = None  # until the user chooses, each view has its own default
+        state.project_changed.connect(self._start_afresh)
+        self._start_afresh()
+
+    @classmethod
+    def of(cls, state: State) -> Workbench:
+        return state.findChild(cls) or cls(state)
+
+    def items(self, scope: Scope) -> list[Item]:
+        items = self._state.project.items.values()
+        if scope is Scope.SELECTED:
+            return sorted(self._state.selected, key=lambda item: item.id)
+        if scope is Scope.POINT:
+            point = self._state.view.item and self._state.view.item.identity.point_key
+            return [item for item in items if point and item.identity.point_key == point]
+        return [item for item in items if scope is Scope.ALL or item.entry.label]
+
+    def set_scope(self, scope: Scope) -> None:
+        self.scope = scope
+        self.changed.emit()
+
+    def set_settings(self, settings: TrainingSettings) -> None:
+        self._state.worker.cancel("recall settings")
+        self.settings = settings
+        self.changed.emit()
+
+    def _start_afresh(self) -> None:
+        """A project starts from the settings of the model that was trained in it."""
+        self.scope = None
+        self.shelf = Shelf()
+        self.set_settings(DEFAULTS)
+        stored = self._state.project.model
+        if stored and stored.trained_on:
+            self._state.worker.submit("recall settings", lambda _: stored.model.settings, self.set_settings, owner=self)

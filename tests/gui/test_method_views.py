@@ -1,0 +1,195 @@
+"""The Decomposition, Optimization and Clustering views, and the recordings that they read."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from spallscope.condition import Condition
+from spallscope.dsp.denoise import Denoising, Rule, denoise
+from spallscope.progress import SILENT
+from spallscope.project.project import Project
+from spallscope_gui import theme
+from spallscope_gui.panels.methods import material
+from spallscope_gui.panels.methods.classifier import ClassifierView
+from spallscope_gui.panels.methods.clustering import ClusteringView
+from spallscope_gui.panels.methods.decomposition import DecompositionView
+from spallscope_gui.panels.methods.optimization import OptimizationView
+from spallscope_gui.panels.methods.scatter import ellipse
+from spallscope_gui.panels.methods.wording import percent
+from spallscope_gui.panels.methods.workbench import Scope
+from spallscope_gui.plots.export import write_csv
+from spallscope_gui.plots.plot import Plot
+from tests.gui.driving import settle
+from tests.gui.method_driving import THREE_STATES, cells, click_at, field, select_in, shown, turn_to, type_setting
+
+
+@pytest.fixture
+def items(add):
+    return [add(condition, label=condition) for condition in THREE_STATES]
+
+
+@pytest.mark.parametrize(
+    ("kind", "advice"),
+    [
+        (DecompositionView, "Select one"),
+        (OptimizationView, "Add recordings"),
+        (ClusteringView, "Add recordings"),
+        (ClassifierView, "give them a label"),
+    ],
+)
+def test_an_empty_view_says_what_to_do(qtbot, state, kind, advice):
+    view = shown(qtbot, state, kind)
+    assert view.advice.isVisible() and advice in view.advice.hint.text()
+
+
+@pytest.mark.parametrize("kind", [DecompositionView, OptimizationView, ClusteringView, ClassifierView])
+def test_every_page_fits_a_small_screen_and_exports_its_plots(qtbot, state, items, tmp_path, kind):
+    state.select(items[1].id)
+    view = shown(qtbot, state, kind)
+    if kind is ClassifierView:
+        view.train_button.click()
+    for title in view.switch.buttons:
+        settle(qtbot, state)
+        page = turn_to(qtbot, view, title)
+        assert page.isVisible() and view.rect().contains(page.mapTo(view, page.rect().bottomRight()))
+        for plot in filter(lambda plot: plot.canvas.isVisible(), page.findChildren(Plot)):
+            write_csv(tmp_path / "plot.csv", plot.columns())
+            heading, *rows = (tmp_path / "plot.csv").read_text(encoding="utf-8-sig").splitlines()
+            assert all(heading.split(",")) and rows
+
+
+def test_denoising_and_the_stretch_follow_their_controls(qtbot, state, items):
+    state.select(items[1].id)
+    view = shown(qtbot, state, DecompositionView)
+    select_in(qtbot, view, field(view, "Denoising"), Rule.UNIVERSAL_SOFT)
+    select_in(qtbot, view, field(view, "Wavelet"), "sym8")
+    select_in(qtbot, view, field(view, "Depth"), 4)
+    view.slider.setValue(view.slider.maximum())
+    settle(qtbot, state)
+    end = state.view.recording.samples[-4096:]
+    assert view.page.signal.series[1].y == pytest.approx(denoise(end, Denoising("sym8", 4, Rule.UNIVERSAL_SOFT)))
+    assert view.page.caution.isVisible()
+
+    view.page.parts.zoom_to(1.7, 1.8)
+    assert view.page.signal.x_range == pytest.approx((1.7, 1.8))
+
+    select_in(qtbot, view, field(view, "Denoising"), None)
+    assert [series.name for series in view.page.signal.series] == ["raw"]
+    assert not field(view, "Wavelet").isEnabled()
+    view.form.reset_button.click()
+    assert view.bench.settings.denoising == Denoising()
+
+
+def test_the_swarm_plays_and_can_be_scrubbed(qtbot, state, items):
+    view = shown(qtbot, state, OptimizationView)
+    page = view.page
+    assert page.scrubber.playing
+    type_setting(qtbot, view, "Particles", "7")
+    type_setting(qtbot, view, "Iterations", "2")
+    page.table.selectRow(2)
+    search = view.answer.value.states[1].search
+    page.scrubber.slider.triggerAction(page.scrubber.slider.SliderAction.SliderToMinimum)
+    page.scrubber.slider.triggerAction(page.scrubber.slider.SliderAction.SliderSingleStepAdd)
+    assert not page.scrubber.playing and page.scrubber.position.text() == "Iteration 1 of 2"
+    assert np.column_stack(page.landscape.particles.getData()[::-1]) == pytest.approx(search.positions[1])
+    assert search.positions.shape == (3, 7, 2)
+
+    page.scrubber.play_button.click()
+    qtbot.waitUntil(lambda: not page.scrubber.playing)
+    assert np.ravel(page.landscape.leader.getData()).tolist() == [search.best.length, search.best.m]
+
+
+@pytest.mark.parametrize(("text", "reason"), [("0", "from 1 to 1000"), ("2.5", "whole"), ("many", "a number")])
+def test_a_bad_setting_is_refused_beside_its_field(qtbot, state, text, reason):
+    view = shown(qtbot, state, OptimizationView)
+    type_setting(qtbot, view, "Particles", text)
+    assert reason in view.form.error.text() and view.bench.settings.swarm.particles == 20
+    view.form.reset_button.click()
+    assert not view.form.error.text() and field(view, "Particles").text() == "20"
+
+
+def test_a_result_follows_the_labels_and_nothing_else(qtbot, state, items):
+    view = shown(qtbot, state, OptimizationView)
+    answer = view.answer
+    state.edit(items, "Notes", notes="greased")
+    state.select(items[0].id)
+    theme.apply(theme.Mode.DARK)
+    settle(qtbot, state)
+    assert view.answer is answer
+    assert view.page.table.rows[1].colour == theme.DARK.colour(Condition.HEALTHY)
+
+    state.edit(items[2:], "Set label", label=Condition.CAGE)
+    settle(qtbot, state)
+    assert [row[0] for row in cells(view.page.table)[1:]] == ["Healthy", "Outer race", "Cage"]
+
+    select_in(qtbot, view, view.scope_choice, Scope.SELECTED)
+    assert [item.id for item in view.answer.items] == [items[0].id]
+
+
+def test_another_project_starts_afresh(qtbot, state, items, tmp_path):
+    view = shown(qtbot, state, OptimizationView)
+    type_setting(qtbot, view, "Seed", "5")
+    state.use_project(Project.create(tmp_path / "other.spallscope"))
+    settle(qtbot, state)
+    assert view.page.isHidden() and view.advice.title.text() == "No recordings yet"
+    assert field(view, "Seed").text() == "0"
+
+
+def test_unlabelled_recordings_are_grouped_and_can_be_labelled_by_cluster(qtbot, state, add):
+    healthy = [add(Condition.HEALTHY, number).id for number in (0, 1)]
+    add(Condition.OUTER_RACE)
+    view = shown(qtbot, state, ClusteringView)
+    assert "fall into 2 groups" in view.page.finding.text()
+    assert [row[1] for row in cells(view.page.table)[:2]] == ["needs labels"] * 2
+
+    page = turn_to(qtbot, view, "Members")
+    page.clusters.clicked.emit(page.clusters.model().index([row[2] for row in cells(page.clusters)].index("2"), 0))
+    assert sorted(item.id for item in state.selected) == healthy
+    state.edit(state.selected, "Set label", label=Condition.HEALTHY)
+    select_in(qtbot, view, view.count, 3)
+    assert len(page.clusters.rows) == 3
+    assert sorted(row[2] for row in cells(page.recordings)) == ["healthy", "healthy", "no label"]
+
+
+def test_clicking_a_point_shows_its_own_samples(qtbot, state, items):
+    view = shown(qtbot, state, ClusteringView)
+    page, result = view.page, view.answer.value
+    window = int(result.fixed.points[:, 1].argmax())
+    click_at(qtbot, page.fixed, *result.fixed.points[window])
+    origin = result.origins[window]
+    samples = np.load(items[origin.example].path)[round(origin.start_s * 12000) : round(origin.end_s * 12000)]
+    assert page.signal.series[0].y == pytest.approx(samples)
+    page.open_button.click()
+    assert state.view.item.id == items[origin.example].id
+
+
+def test_a_recording_that_cannot_be_used_is_left_out_with_its_reason(qtbot, state, items, add):
+    items[0].path.unlink()
+    dead = add(Condition.CAGE, label=Condition.CAGE)
+    np.save(dead.path, np.zeros(24_000))
+    view = shown(qtbot, state, ClusteringView)
+    assert [item.id for item in view.answer.items] == [item.id for item in items[1:]]
+    assert items[0].name in view.notes.text() and f"{dead.name} is constant" in view.notes.text()
+
+    state.select(dead.id)
+    select_in(qtbot, view, view.scope_choice, Scope.SELECTED)
+    assert view.page.isHidden() and "is constant" in view.advice.hint.text()
+
+
+def test_of_thousands_of_recordings_a_fair_share_is_read(items, monkeypatch):
+    many = [replace(items[0], id=number) for number in range(3000)] + [replace(items[1], id=3000)]
+    monkeypatch.setattr("spallscope.learning.examples.MOST_RECORDINGS", 6)
+    answer = material.Shelf().study(many, lambda examples, _: len(examples), SILENT)
+    assert answer.value == 6 and "6 of the 3,001 recordings" in answer.notes[0]
+    assert [item.id for item in answer.items] == [0, 600, 1200, 1800, 2400, 3000]
+
+
+def test_an_ellipse_lies_two_standard_deviations_out():
+    centre, covariance = np.array([1.0, -2.0]), np.array([[2.0, 0.9], [0.9, 0.5]])
+    offsets = ellipse(centre, covariance) - centre[:, None]
+    assert np.sum(offsets * np.linalg.solve(covariance, offsets), axis=0) == pytest.approx(4)
+
+
+def test_a_single_mistake_is_never_rounded_away():
+    assert [percent(share) for share in (1.0, 0.9997, 0.875)] == ["100%", "99.9%", "87.5%"]
