@@ -25,6 +25,7 @@ from spallscope_gui.widgets import counted, is_typing
 if TYPE_CHECKING:
     from spallscope.project.intake import Arrival
     from spallscope.project.watching import FolderWatch
+    from spallscope.readers.outline import Outline
 
 ADD, WATCH = "add", "watch"
 SHOW_EVERY_MS = 150
@@ -73,16 +74,24 @@ class Adder(QObject):
                 activity="Adding recordings",
             )
 
-    def preview(self, items: Sequence[Item], labels: Mapping[Path, Condition] | None = None) -> None:
+    def preview(
+        self,
+        items: Sequence[Item],
+        labels: Mapping[Path, Condition] | None = None,
+        outlines: Mapping[Path, Outline] | None = None,
+    ) -> None:
         """Show what the files hold, and ask once for what each group of similar files lacks."""
         from spallscope_gui.dialogs.import_dialog import ImportDialog
 
         entries = [replace(item.entry, label=item.label) for item in items]
-        dialog = ImportDialog(entries, self._state.worker, self._window, labels or {})
+        dialog = ImportDialog(entries, self._state.worker, self._window, labels or {}, outlines or {})
 
         def accepted() -> None:
             given = dict(zip((item.id for item in items), dialog.entries(), strict=True))
+            self._state.remove(items[index] for index in dialog.left_out())
             self._state.edit_each(items, "Change set-up", lambda item: replace(item, **vars(given[item.id])))
+            if self._state.view.item is None:
+                self._state.select(next((item.id for item in items if item.id in self._state.project.items), None))
 
         dialog.accepted.connect(accepted)
         dialog.finished.connect(dialog.deleteLater)
@@ -149,9 +158,9 @@ class Adder(QObject):
         labels = {
             each.item.path: each.suggested_label for each in added if each.suggested_label and not each.item.label
         }
-        lacking = {each.item.path for each in added if each.lacks_rate and not each.item.setup.fs_hz}
+        lacking = {each.item.path for each in added if each.lacks_rate}
         if labels or len(lacking) > 1:
-            self.preview(items, labels)
+            self.preview(items, labels, {each.item.path: each.outline for each in added if each.outline})
         later, self._later = self._later, []
         self.open_paths(later)
 

@@ -14,6 +14,7 @@ from spallscope.project.project import Project
 from spallscope.simulate import simulate, specimen
 from spallscope_gui import crash, theme
 from spallscope_gui.app import main
+from spallscope_gui.dialogs.import_dialog import ImportDialog
 from spallscope_gui.dialogs.manual import Manual
 from tests.gui.driving import click_row, listed, settle, trigger, type_into, write_bench, write_simulated
 
@@ -92,6 +93,18 @@ def test_a_dropped_file_shows_every_channel_and_is_never_moved(qtbot, window, tm
     type_into(form.bearing.name, "6205")
     settle(qtbot, window.state)
     assert [item.verdict for item in window.state.selected] == list(MIX[:2])
+
+
+def test_a_folder_of_bare_files_is_asked_about_once(qtbot, launch, tmp_path):
+    for number, condition in enumerate(MIX):
+        write_simulated(tmp_path / "day" / condition / f"{number}.npy", condition, number)
+    window = launch(tmp_path / "day")
+    dialog = window.findChild(ImportDialog)
+    for field, text in ((dialog.form.rate, "12000"), (dialog.form.speed, "1770"), (dialog.form.bearing.name, "6205")):
+        type_into(field, text)
+    dialog.accept()
+    settle(qtbot, window.state)
+    assert sorted(item.verdict for item in window.state.project.items.values()) == sorted(MIX)
 
 
 def test_the_browser_sorts_worst_first_and_an_edit_never_reaches_hidden_rows(qtbot, window):

@@ -14,6 +14,7 @@ from spallscope.project.records import Identity, Item
 from spallscope.project.tracking import fingerprint
 from spallscope.readers.files import read_file
 from spallscope.readers.folders import find_recordings, suggest_label
+from spallscope.readers.outline import Missing, Outline
 from spallscope.readers.sheet import is_sheet, read_sheet
 from spallscope.recording import Entry
 
@@ -23,8 +24,12 @@ class Arrival:
     """A recording on its way into a project."""
 
     item: Item
-    lacks_rate: bool = False
+    outline: Outline | None = None  # if its file had to be read, and could be
     suggested_label: Condition | None = None  # from a folder's name, for the user to confirm
+
+    @property
+    def lacks_rate(self) -> bool:
+        return self.outline is not None and Missing.RATE in self.outline.missing(self.item.entry)
 
 
 def new_item(entry: Entry, machine: str | None = None, point: str | None = None) -> Item:
@@ -69,15 +74,14 @@ def channels_of(arrival: Arrival, progress: Progress = SILENT) -> list[Arrival]:
     if item.channel and item.setup.fs_hz:
         return [replace(arrival, item=item)]
     try:
-        channels = read_file(item.path, progress).channels
+        outline = Outline.of(read_file(item.path, progress))
     except Cancelled:
         raise
     except SpallscopeError:
         return [replace(arrival, item=item)]
-    arrival = replace(arrival, lacks_rate=not item.setup.fs_hz and not any(each.fs_hz for each in channels))
-    if item.channel or len(channels) == 1:
-        return [replace(arrival, item=item)]
-    return [replace(arrival, item=_on_channel(item, each.name)) for each in channels]
+    if item.channel or len(outline.channels) == 1:
+        return [replace(arrival, item=item, outline=outline)]
+    return [replace(arrival, item=_on_channel(item, each.name), outline=outline) for each in outline.channels]
 
 
 def _on_channel(item: Item, channel: str) -> Item:

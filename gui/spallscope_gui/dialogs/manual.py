@@ -22,7 +22,17 @@ from spallscope_gui import theme
 from spallscope_resources import manual_folder
 
 READING_ORDER = (
-    *("first-diagnosis", "verdict", "examining", "projects", "training", "files", "command-line", "installing"),
+    *(
+        "first-diagnosis",
+        "verdict",
+        "examining",
+        "projects",
+        "training",
+        "method-views",
+        "files",
+        "command-line",
+        "installing",
+    ),
     *("methods", "validation", "performance", "architecture"),
 )
 

@@ -60,7 +60,7 @@ class Field(QLineEdit):
                 self.entered.emit()
 
     def event(self, event: QEvent) -> bool:
-        """Escape belongs to the field while there is typing to take back, and Undo to the project once there is none."""
+        """Escape belongs to the field only while there is typing to take back, and so does Undo."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             escapes = event.key() == Qt.Key.Key_Escape
             if escapes or any(map(event.matches, (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo))):
