@@ -20,3 +20,4 @@ class Condition(StrEnum):
 
 FAULTS = (Condition.OUTER_RACE, Condition.INNER_RACE, Condition.ROLLING_ELEMENT, Condition.CAGE)
 LABELS = (Condition.HEALTHY, *FAULTS)
+QUIET = (Condition.HEALTHY, Condition.UNDETERMINED)  # nothing was found wrong

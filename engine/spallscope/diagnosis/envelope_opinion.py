@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from spallscope.condition import FAULTS, Condition
+from spallscope.condition import FAULTS, QUIET, Condition
 from spallscope.diagnosis import quality
 from spallscope.dsp.tracking import SpeedProfile
 from spallscope.evidence.kinematics import Kinematics
@@ -24,7 +24,8 @@ PERSISTENT = 0.25  # of the stretches: what shows in fewer is a passing event
 class EnvelopeOpinion:
     reading: Reading
     stretch: slice  # the samples behind the reading
-    blind: bool = False  # the recording cannot show that a bearing is sound, by any method
+    usable: bool = True  # for any method at all
+    conclusive: bool = True  # the absence of lines means something
     rpm: float | None = None
     fault_hz: dict[Condition, float] = field(default_factory=dict)
     fault_levels_db: dict[Condition, float] = field(default_factory=dict)
@@ -38,9 +39,9 @@ def envelope_opinion(
         _of_stretch(recording, stretch, band_hz, progress.muted(), limits)
         for stretch in progress.each(stretches(recording), "Looking for fault lines")
     ]
-    usable = [opinion for opinion in opinions if not opinion.blind] or opinions
+    usable = [opinion for opinion in opinions if opinion.conclusive] or opinions
     counts = Counter(opinion.reading.condition for opinion in usable)
-    troubled = [opinion for opinion in usable if opinion.reading.condition in (*FAULTS, Condition.ABNORMAL)]
+    troubled = [opinion for opinion in usable if opinion.reading.condition not in QUIET]
     if not troubled:
         usual = max(counts, key=lambda condition: (counts[condition], condition is Condition.UNDETERMINED))
         return next(opinion for opinion in usable if opinion.reading.condition is usual)
@@ -63,21 +64,24 @@ def _of_stretch(
 ) -> EnvelopeOpinion:
     recording = replace(whole, samples=whole.samples[stretch])
     if obstacle := quality.unusable(recording):
-        return EnvelopeOpinion(Reading(Condition.UNDETERMINED, obstacle), stretch, blind=True)
+        return EnvelopeOpinion(Reading(Condition.UNDETERMINED, obstacle), stretch, usable=False, conclusive=False)
     stated_hz = recording.rpm / 60 if recording.rpm else None
     found = survey(recording.samples, recording.fs_hz, stated_hz, Kinematics.of(recording), band_hz, progress)
     reading = read(found, limits)
-    quiet = reading.condition in (Condition.HEALTHY, Condition.UNDETERMINED)
+    quiet = reading.condition in QUIET
     obstacle = quality.inconclusive(recording, found) if quiet else None
     if obstacle:
         reading = replace(reading, condition=Condition.UNDETERMINED, detail=obstacle)
     elif found.families is None:
         reading = replace(reading, detail=f"{reading.detail[:-1]}: {_what_to_supply(recording, quiet)}.")
+    elif band_hz and reading.condition is Condition.HEALTHY:
+        detail = "No fault's lines show in the chosen band, but no other band was searched."
+        reading = replace(reading, condition=Condition.UNDETERMINED, detail=detail)
     # A stray comb in a quiet recording is too little to overrule the stated speed.
     trusted = found.shaft is not None and (found.shaft.score >= 8 or reading.condition in FAULTS)
     rpm = 60 * found.shaft.hz if found.shaft and trusted else recording.rpm
     return EnvelopeOpinion(
-        reading, stretch, obstacle is not None, rpm, _fault_hz(recording, rpm), _levels_db(found), found.profile
+        reading, stretch, True, obstacle is None, rpm, _fault_hz(recording, rpm), _levels_db(found), found.profile
     )
 
 

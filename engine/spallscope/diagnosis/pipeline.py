@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from spallscope.condition import Condition
+from spallscope.condition import QUIET, Condition
 from spallscope.diagnosis import quality
 from spallscope.diagnosis.envelope_opinion import EnvelopeOpinion, envelope_opinion
 from spallscope.diagnosis.severity import graded, measure_levels, recommended_action
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from spallscope.learning.model import Model
 
 WHOLE = Focus()
+STOPPED_RATIO = 0.2  # of the baseline's RMS
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +74,15 @@ def _judge(
     reading = envelope.reading
     opinions = [Opinion(Method.ENVELOPE, reading.condition, reading.detail)]
     comparison = None
-    if model is None or envelope.blind:
+    if model is None or not envelope.usable:
         ruling = Ruling(reading.condition, reading.detail)
         opinions += [Opinion(method, Condition.UNDETERMINED, reading.detail) for method in _methods_of(model)]
     else:
         comparison, baseline = _compare(recording, model, progress.part(0.6, 0.7))
         trained = model.opinions(recording, progress.part(0.7, 0.9))
         ruling = rule(opinions[0], reading.evidence[0].strength if reading.evidence else 0.0, baseline, trained)
+        if ruling.verdict is not Condition.HEALTHY and reading.condition in QUIET:
+            ruling = _stopped(comparison, envelope) or ruling
         opinions += [*filter(None, [baseline]), *trained]
 
     evidence = next((each for each in reading.evidence if each.fault is ruling.verdict), None)
@@ -104,6 +107,19 @@ def _judge(
         notices=(*recording.warnings, *quality.notices(recording, drift, envelope.rpm)),
     )
     return diagnosis, envelope
+
+
+def _stopped(comparison: BaselineComparison | None, envelope: EnvelopeOpinion) -> Ruling | None:
+    """A machine at rest differs from all that a model learnt, and that says nothing of its bearing."""
+    rms_ratio = comparison.rms_ratio if comparison else None
+    if rms_ratio is None:
+        return None if envelope.conclusive else Ruling(Condition.UNDETERMINED, envelope.reading.detail)
+    if rms_ratio >= STOPPED_RATIO:
+        return None
+    reason = (
+        f"The level is only {rms_ratio:.0%} of the baseline's: check that the machine ran and the sensor was on it."
+    )
+    return Ruling(Condition.UNDETERMINED, reason)
 
 
 def _methods_of(model: Model | None) -> list[Method]:

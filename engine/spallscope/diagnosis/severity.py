@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from spallscope.arrays import Floats
-from spallscope.condition import FAULTS, Condition
+from spallscope.condition import FAULTS, QUIET, Condition
 from spallscope.dsp.spectrum import VELOCITY_BAND_HZ, velocity_rms_mm_s
 from spallscope.findings import Evidence, Grade, Severity
 from spallscope.progress import Progress
@@ -43,7 +43,7 @@ def measure_levels(recording: Recording, progress: Progress) -> Severity:
 
 def graded(levels: Severity, verdict: Condition, evidence: Evidence | None, rms_ratio: float | None) -> Severity:
     """The worst that any yardstick says. Only a baseline or an ISO zone can show that damage is severe."""
-    if verdict in (Condition.HEALTHY, Condition.UNDETERMINED):
+    if verdict in QUIET:
         return replace(levels, grade=Grade.NONE if verdict is Condition.HEALTHY else None)
     grades = [Grade.EARLY, {"C": Grade.ADVANCED, "D": Grade.SEVERE}.get(levels.iso_zone or "", Grade.EARLY)]
     if rms_ratio is not None:
@@ -56,7 +56,7 @@ def graded(levels: Severity, verdict: Condition, evidence: Evidence | None, rms_
 
 def recommended_action(verdict: Condition, severity: Severity, *, has_yardstick: bool) -> str:
     """`has_yardstick` says whether a baseline or an ISO zone stands behind the grade."""
-    if verdict in (Condition.HEALTHY, Condition.UNDETERMINED) and severity.iso_zone in ("C", "D"):
+    if verdict in QUIET and severity.iso_zone in ("C", "D"):
         return (
             f"Vibration is in ISO zone {severity.iso_zone}: check balance, alignment and mounting, then record again."
         )

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from spallscope.arrays import Floats
+from spallscope.arrays import Floats, Integers
 from spallscope.dsp.envelope import Envelopes
 from spallscope.dsp.floor import in_blocks
 
@@ -75,9 +75,11 @@ def _backgrounds(level: Envelopes, fastest_hz: float) -> Floats:
     return np.maximum.reduce([medians, beside[:, :-2], beside[:, 2:]]) / np.float32(np.log(2)) + np.float32(1e-6)
 
 
-def _peaks(energy: Floats, gap: int) -> np.ndarray:
-    """The places of impacts: the largest value of each stretch that tops both its neighbours."""
-    blocks = in_blocks(energy, min(gap, len(energy)))
-    tops = np.pad(blocks.max(axis=1), 1)
-    rows = np.flatnonzero((tops[1:-1] > IMPACT) & (tops[1:-1] >= tops[:-2]) & (tops[1:-1] > tops[2:]))
-    return rows * blocks.shape[1] + blocks[rows].argmax(axis=1)
+def _peaks(energy: Floats, gap: int) -> Integers:
+    """The places of impacts: the largest value of each stretch that tops the stretches on both sides."""
+    loud = np.flatnonzero(energy > IMPACT)
+    stretch = loud // gap + 1
+    tops = np.zeros(len(energy) // gap + 3, dtype=energy.dtype)
+    np.maximum.at(tops, stretch, energy[loud])
+    top = tops[stretch]
+    return loud[(energy[loud] == top) & (top >= tops[stretch - 1]) & (top > tops[stretch + 1])]

@@ -120,10 +120,7 @@ def _without_mains(modulation: Modulation) -> tuple[Modulation, Train | None]:
     if not buzz.score or abs(buzz.hz - nominal_hz) > 0.2 * modulation.step_hz + MAINS_TOLERANCE * nominal_hz / 2:
         return modulation, None
     # Among the many sidebands of a deep fault, a few always fall on the mains by chance.
-    if (
-        buzz.share
-        < 0.5 * np.sort(modulation.depth[modulation.rows(np.array(buzz.hz)) // 2 :, buzz.band])[-8:].mean() / 2
-    ):
+    if max(buzz.depths) < 0.5 * modulation.depth[int(buzz.hz / 2 / modulation.step_hz) :, buzz.band].max():
         return modulation, None
     return modulation.without(np.arange(buzz.hz, modulation.highest_hz, buzz.hz), SHARP), buzz
 

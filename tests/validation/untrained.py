@@ -1,0 +1,113 @@
+"""The untrained verdict on real recordings: as they are, altered, and with a rig left out."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+from scipy.signal import resample_poly
+
+from spallscope.diagnosis.pipeline import diagnose
+from spallscope.evidence.kinematics import Kinematics
+from spallscope.evidence.reading import LIMITS, Limits, read
+from spallscope.evidence.survey import survey
+from tests.markdown import table
+from tests.validation.real import COLUMNS, cases, counts, outcome, tally
+
+AS_RECORDED = "As recorded"
+ALTERATIONS = {
+    AS_RECORDED: lambda each: each,
+    "Gain of 0.001": lambda each: replace(each, samples=each.samples * 0.001),
+    "First half only": lambda each: replace(each, samples=each.samples[: len(each.samples) // 2]),
+    "Resampled to 4/5": lambda each: replace(each, samples=resample_poly(each.samples, 4, 5), fs_hz=each.fs_hz * 0.8),
+    "Stated speed 5% high": lambda each: replace(each, rpm=each.rpm * 1.05),
+    "Stated speed 5% low": lambda each: replace(each, rpm=each.rpm * 0.95),
+}
+TRIED_LIMITS = [
+    Limits(*pair) for pair in product([0.06, 0.09, 0.12, 0.15, 0.18, 0.21, 0.24, 0.3], [0.1, 0.16, 0.22, 0.28, 0.4])
+]
+# A confident wrong answer costs most, and an honest "cannot tell" least.
+COSTS = {"wrong": 4, "alarms": 4, "missed": 3, "open": 1}
+
+
+@cache
+def diagnoses(alteration=AS_RECORDED, sheet="labelled.csv"):
+    return [diagnose(ALTERATIONS[alteration](case.recording)) for case in cases(sheet)]
+
+
+def score(alteration=AS_RECORDED):
+    return tally(cases(), [diagnosis.verdict for diagnosis in diagnoses(alteration)])
+
+
+def unchanged(alteration):
+    return sum(a.verdict is b.verdict for a, b in zip(diagnoses(), diagnoses(alteration), strict=True))
+
+
+@cache
+def rigs_left_out():
+    """For each rig, the limits that the others would have set, and how it fares under them."""
+    outcomes = []
+    for case in cases():
+        each = case.recording
+        found = survey(each.samples, each.fs_hz, each.rpm / 60, Kinematics.of(each))
+        outcomes.append([outcome(case.label, read(found, limits).condition) for limits in TRIED_LIMITS])
+    rigs = [case.rig.partition("_")[0] for case in cases()]
+    results = {}
+    for rig in dict.fromkeys(rigs):
+        others = [row for row, own in zip(outcomes, rigs, strict=True) if own != rig]
+        costs = [sum(COSTS.get(each, 0) for each in column) for column in zip(*others, strict=True)]
+        best = [number for number, cost in enumerate(costs) if cost == min(costs)]
+        chosen = best[len(best) // 2]
+        results[rig] = (
+            TRIED_LIMITS[chosen],
+            Counter(row[chosen] for row, own in zip(outcomes, rigs, strict=True) if own == rig),
+        )
+    return results
+
+
+def section():
+    altered = [[name, *counts(score(name)), unchanged(name)] for name in ALTERATIONS]
+    left_out = [
+        [rig.upper(), f"{limits.damage:g}, {limits.irregular:g}", *counts(tallied)]
+        for rig, (limits, tallied) in rigs_left_out().items()
+    ]
+    left_out.append(["All", "", *counts(sum((tallied for _, tallied in rigs_left_out().values()), Counter()))])
+    misses = [
+        [
+            f"{case.file} [{case.recording.channel}]",
+            case.label.words,
+            case.expert_grade,
+            found.verdict.words,
+            found.reason,
+        ]
+        for case, found in zip(cases(), diagnoses(), strict=True)
+        if found.verdict is not case.label
+    ]
+    railway = [
+        [case.file, f"{found.rpm:.1f}", found.verdict.words, found.reason]
+        for case, found in zip(cases("railway.csv"), diagnoses(sheet="railway.csv"), strict=True)
+    ]
+    return f"""## The verdict with no training
+
+115 recordings from five rigs: 63 race faults, 12 rolling-element faults and 40 healthy. One set of defaults judges
+them all. `abnormal` on a healthy recording counts as a false alarm. No real cage fault is among them.
+
+{table(["Recordings", *COLUMNS.values(), "Verdicts unchanged"], altered)}
+
+The method was designed while looking at these recordings, so expect somewhat less on another rig. As a check on its
+two limits ({LIMITS.damage:g} and {LIMITS.irregular:g}; see [Reading a verdict](verdict.md)), each rig is judged below by the
+limits that do best on the other four, of {len(TRIED_LIMITS)} pairs tried.
+
+{table(["Rig left out", "Limits chosen", *COLUMNS.values()], left_out)}
+
+### Every miss
+
+The grade is Smith and Randall's, from their expert study of the CWRU records: Y diagnosable, P probable, N not.
+
+{table(["Recording", "Label", "Grade", "Verdict", "Reason given"], misses)}
+
+### Train bearings
+
+These have no ground truth, and a stated speed of 600 rpm.
+
+{table(["Recording", "Refined rpm", "Verdict", "Reason given"], railway)}"""
