@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import runpy
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
@@ -14,6 +15,10 @@ ON_WINDOWS = sys.platform == "win32"
 
 class SetupError(Exception):
     """Its message says what went wrong and what to do."""
+
+
+def version() -> str:
+    return runpy.run_path(str(ROOT / "engine/spallscope/version.py"))["__version__"]
 
 
 def say(message: str) -> None:

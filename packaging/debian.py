@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from commands import SetupError, run, say
+from commands import SetupError, output_of, run, say
 
 # Each maps a package to what shows that it is there: a library, a program or a path.
 QT_OFFSCREEN = {
@@ -48,6 +48,14 @@ def provide(needs: Mapping[str, str]) -> None:
         install([package for package, sign in needs.items() if not _is_present(sign)])
     except SetupError as error:
         say(f"spallscope: {error}")
+
+
+def provide_shared_python(python: Path) -> None:
+    """PyInstaller needs Python as a library, which Debian packages apart from its own Python."""
+    describe = "import sys; print(sys.base_prefix, '%d.%d' % sys.version_info[:2])"
+    prefix, _, version = (output_of(python, "-c", describe) or "").rpartition(" ")
+    if prefix == "/usr":
+        provide({f"libpython{version}": f"libpython{version}.so.1.0"})
 
 
 def install(packages: Collection[str]) -> None:

@@ -37,7 +37,7 @@ def prepare(folder: Path, extras: Collection[str] = ()) -> Path:
 
 def _is_ready(folder: Path, extras: Collection[str]) -> bool:
     record = _finished_record(folder)
-    return record.get("pins") == _pins_digest() and set(extras) <= set(record["extras"])
+    return record.get("pins") == pins_digest() and set(extras) <= set(record["extras"])
 
 
 def _finished_record(folder: Path) -> dict:
@@ -50,14 +50,14 @@ def _finished_record(folder: Path) -> dict:
     return record if usable else {}
 
 
-def _pins_digest() -> str:
+def pins_digest() -> str:
     return hashlib.sha256(PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
 
 
 def _set_up(folder: Path, extras: Collection[str]) -> None:
     say(f"Setting up {folder}. This needs the network, and takes a minute or two.")
     record = _finished_record(folder) or {"root": str(ROOT), "python": _create(folder), "extras": []}
-    record.update(pins=_pins_digest(), extras=sorted({*extras, *record["extras"]}))
+    record.update(pins=pins_digest(), extras=sorted({*extras, *record["extras"]}))
     (folder / RECORD).write_bytes(b"")
     _install(folder, record["extras"])
     (folder / RECORD).write_text(json.dumps(record), encoding="utf-8")
