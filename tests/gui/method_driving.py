@@ -20,6 +20,7 @@ def shown(qtbot, state, kind):
 
 def turn_to(qtbot, view, title):
     view.switch.buttons[title].click()
+    qtbot.waitUntil(lambda: title in view.pages and view.page.isVisible(), timeout=120_000)
     settle(qtbot, view.state)
     return view.page
 

@@ -52,6 +52,8 @@ def test_every_page_fits_a_small_screen_and_exports_its_plots(qtbot, state, item
     for title in view.switch.buttons:
         settle(qtbot, state)
         page = turn_to(qtbot, view, title)
+        theme.changed.emit()  # draws the page a second time
+        settle(qtbot, state)
         assert page.isVisible() and view.rect().contains(page.mapTo(view, page.rect().bottomRight()))
         for plot in filter(lambda plot: plot.canvas.isVisible(), page.findChildren(Plot)):
             write_csv(tmp_path / "plot.csv", plot.columns())

@@ -60,6 +60,7 @@ class EntropyChart(PageChart):
     def __init__(self, state: State, title: str, y_label: str = "Entropy", *, narrow: bool = False) -> None:
         super().__init__(state, title, "Scale (samples averaged)", y_label, narrow=narrow)
         self.count_along_x(range(1, SCALES + 1))
+        self._dotted = not narrow
 
     def show_curves(self, curves: Mapping[str, Floats]) -> None:
         """Curves in order, coloured along a ramp that stops short of the end that the background would hide."""
@@ -74,15 +75,16 @@ class EntropyChart(PageChart):
         self.clear()
         for label, curve in curves.items():
             colour, scales = theme.current().colour(label), np.arange(1.0, len(curve.mean) + 1)
-            edges = [pg.PlotCurveItem(scales, curve.mean + side * curve.spread) for side in (-1, 1)]
-            self.add(pg.FillBetweenItem(*edges, brush=colour + "30"))
+            outline = np.r_[scales, scales[::-1]], np.r_[curve.mean + curve.spread, (curve.mean - curve.spread)[::-1]]
+            self.add(pg.PlotCurveItem(*outline, pen=None, brush=colour + "30", fillLevel="enclosed"))
             self._line(curve.mean, colour, state_words(label))
         self.fit(y=y)
 
     def _line(self, entropies: Floats, colour: str, name: str) -> None:
         scales = np.arange(1, len(entropies) + 1)
-        self.curve(scales, entropies, colour, listed=False)
-        self.points(scales, entropies, colour, name, size=6)
+        self.curve(scales, entropies, colour, name, listed=not self._dotted)
+        if self._dotted:
+            self.points(scales, entropies, colour, name, size=6)
 
     def place_words(self, x: float, y: float) -> str:
         return f"{y:.3f} at scale {x:.0f}"

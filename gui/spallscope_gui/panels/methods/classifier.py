@@ -128,6 +128,7 @@ class ClassifierView(MethodView):
             self.settings_button.setChecked(True)
             return
         items = self.examples
+        self.build_page()
         self._run(
             TRAINING,
             partial(_train, self.bench.shelf, items, self.bench.settings),

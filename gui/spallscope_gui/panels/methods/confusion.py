@@ -7,18 +7,44 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
 
 from spallscope.arrays import Integers
 from spallscope.condition import Condition
 from spallscope_gui import theme
 from spallscope_gui.panels.methods.charts import PageChart
 from spallscope_gui.panels.methods.wording import percent
+from spallscope_gui.plots.canvas import Viewport
 from spallscope_gui.plots.export import Column
 from spallscope_gui.plots.marks import Mark, Pin, Shape
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
+
+
+class _Cells(pg.GraphicsWidget):
+    """Fills a viewport. One item paints many times faster than one for each cell and number."""
+
+    def __init__(self, viewport: Viewport) -> None:
+        super().__init__(viewport)
+        self.counts: Integers = np.zeros((0, 0), np.int64)
+        self._viewport = viewport
+        viewport.sigResized.connect(self._fit)
+
+    def _fit(self) -> None:
+        self.setGeometry(QRectF(self._viewport.rect()))
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        colours, size = theme.current(), self.size() / max(len(self.counts), 1)
+        for (row, column), count in np.ndenumerate(self.counts):
+            share = count / self.counts[row].sum()
+            cell = QRectF(QPointF(column * size.width(), row * size.height()), size).adjusted(2, 1, 0, -1)
+            fill = QColor((colours.accent if row == column else colours.error) if count else colours.window)
+            fill.setAlphaF(0.12 + 0.88 * share if count else 1)
+            painter.fillRect(cell, fill)
+            painter.setPen(QColor(colours.on_accent if share > 0.6 else colours.text if count else colours.disabled))
+            painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, f"{count:,}")
 
 
 class ConfusionChart(PageChart):
@@ -28,6 +54,7 @@ class ConfusionChart(PageChart):
         super().__init__(state, "Held-out windows", "Named as", "True state")
         self.viewport.setMouseEnabled(False, False)
         self.viewport.invertY()
+        self._cells = _Cells(self.viewport)
         self.reset_button.hide()
         line = self.fontMetrics().height()
         self.y_axis.setWidth(self.fontMetrics().horizontalAdvance("element") + line + 14)
@@ -37,21 +64,15 @@ class ConfusionChart(PageChart):
             axis.setStyle(tickLength=0, textFillLimits=[(0, 2.0)])
 
     def show_counts(self, labels: Sequence[Condition], counts: Integers) -> None:
-        self._labels, self.counts, colours = labels, counts, theme.current()
-        self.clear()
-        for (row, column), count in np.ndenumerate(counts):
-            share = count / counts[row].sum()
-            fill = QColor((colours.accent if row == column else colours.error) if count else colours.window)
-            fill.setAlphaF(0.12 + 0.88 * share if count else 1)
-            self.add(pg.BarGraphItem(x=[column], y=[row], width=0.96, height=0.96, brush=fill, pen=pg.mkPen(None)))
-            ink = colours.on_accent if share > 0.6 else colours.text if count else colours.disabled
-            self.add(pg.TextItem(f"{count:,}", ink, anchor=(0.5, 0.5))).setPos(column, row)
+        self._labels, self.counts = labels, counts
+        self._cells.counts = counts
+        self._cells.update()
         for axis in (self.x_axis, self.y_axis):
             axis.setTicks([[(place, label.words.replace(" ", "\n")) for place, label in enumerate(labels)]])
         edges = -0.5, len(labels) - 0.5
         self.fit(edges, edges)
 
-    def sweep(self, low: float, high: float) -> None:
+    def zoom_to(self, low: float, high: float) -> None:
         """A matrix has nothing to zoom into."""
 
     def read_out(self, x: float, y: float) -> list[Mark]:

@@ -171,13 +171,18 @@ class MethodView(Panel):
 
     @property
     def page(self) -> Page:
+        return self.pages[self.switch.current]
+
+    def build_page(self) -> bool:
+        """Whether the current page had yet to be built. Beside a job, which holds the GIL, that is much slower."""
         title = self.switch.current
-        if title not in self.pages:
-            page = self.pages[title] = self._makers[title](self)
-            page.hide()
-            self._stage.addWidget(page, 0, 0)
-            self.veil.raise_()
-        return self.pages[title]
+        if title in self.pages:
+            return False
+        page = self.pages[title] = self._makers[title](self)
+        page.hide()
+        self._stage.addWidget(page, 0, 0)
+        self.veil.raise_()
+        return True
 
     @property
     def scope(self) -> Scope:
@@ -221,8 +226,12 @@ class MethodView(Panel):
             self._asked = self.answer = None
             self._advise(question)
             return
+        built = self.build_page()
         if self._asked is None or question.inputs != self._asked.inputs:
             self._ask(question)
+        elif built:  # building and drawing in one turn would hold the window up
+            self.invalidate()
+            return
         if advice := self._setback or (self.answer and self.instead_of_pages(self.answer)):
             self._advise(advice)
         elif self.answer:
