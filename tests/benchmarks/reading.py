@@ -13,7 +13,10 @@ import numpy as np
 
 from spallscope.progress import Progress
 from spallscope.readers.files import read_file
+from tests.benchmarks.timing import duration
+from tests.markdown import table
 
+TARGET_RATIO = 1.5
 FS_HZ = 25600
 BLOCK = 10 * FS_HZ
 
@@ -86,10 +89,37 @@ def rows(counts=(2_000_000, 20_000_000), repeats=3):
     return results
 
 
-if __name__ == "__main__":
-    for row in rows():
-        print(
-            ", ".join(
-                f"{name} {value:,.10g}" if name == "rows" else f"{name} {value:.3g}" for name, value in row.items()
-            )
+def section(peers):
+    headings = (
+        "Rows",
+        "File",
+        "`numpy.loadtxt`",
+        "Spallscope",
+        "Ratio",
+        "Peak memory",
+        "Longest stall",
+        "Cancel within",
+    )
+    body = [
+        (
+            f"{row['rows']:,}",
+            f"{row['file_mb']:.0f} MB",
+            duration(row["loadtxt_s"]),
+            duration(row["spallscope_s"]),
+            f"{row['ratio']:.2f}" + ("" if row["ratio"] <= TARGET_RATIO else ", **missed**"),
+            f"{row['peak_mb']:.0f} MB",
+            duration(row["longest_stall_s"]),
+            duration(row["slowest_cancel_s"]),
         )
+        for row in rows()
+    ]
+    return (
+        "## Opening a long CSV\n\n"
+        "A clock and two channels. Spallscope also finds the dialect and checks the clock for gaps, and should take at "
+        f"most {TARGET_RATIO} times as long as `numpy.loadtxt`. A stall is how long another thread had to wait.\n\n"
+        + table(headings, body)
+    )
+
+
+if __name__ == "__main__":
+    print(section(None))

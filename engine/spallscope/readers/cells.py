@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spallscope.arrays import Floats
 
@@ -70,9 +71,21 @@ def decimal_mark_in(cells: Sequence[str]) -> str | None:
     return None
 
 
-def seconds_in(cells: Sequence[str]) -> Floats:
+def seconds_in(cells: NDArray[np.str_]) -> Floats:
     """Timestamps as seconds since midnight; NaN where a cell holds none."""
-    return np.array([_seconds(*parts) for parts in _TIME_PER_LINE.findall("\n".join(cells))])
+    first = _TIME_PER_LINE.match(str(cells[0]))
+    if first and first[3] and len(cells) > 1:
+        # Where every timestamp has its digits in the same places, they are summed a column at a time.
+        codes = np.ascontiguousarray(cells).view(np.uint32).reshape(len(cells), -1)
+        start, end = first.start(1), first.end(first.lastindex or 0)
+        digits = codes[:, : end + 1] - ord("0")
+        if ((digits[:, max(0, start - 1) :] < 10) == (digits[0, max(0, start - 1) :] < 10)).all():
+            seconds = np.zeros(len(cells))
+            for group, scale in enumerate((3600, 60, 1, 10.0 ** -len(first[4] or "")), 1):
+                for power, place in enumerate(reversed(range(*first.span(group)))):
+                    seconds += digits[:, place] * (scale * 10.0**power)
+            return seconds
+    return np.array([_seconds(*parts) for parts in _TIME_PER_LINE.findall("\n".join(cells.tolist()))])
 
 
 def _seconds(first: str, second: str, third: str, fraction: str) -> float:

@@ -13,6 +13,8 @@ from spallscope.readers.names import SECONDS
 
 # Below this, a clock with no unit is more likely in milliseconds than in seconds.
 LOWEST_UNITLESS_RATE_HZ = 99
+# Excel and MATLAB count days, from 1900 and from the year 0.
+DAY_NUMBERS = ((30_000, 70_000), (720_000, 770_000))
 BLOCK = 512
 PROBES = 2000
 
@@ -99,6 +101,8 @@ def read_clock(ticks: Floats, unit: str | None, place: Callable[[int], str]) -> 
         )
     elif (drift := _drift(ticks, steps, step)) is not None:
         warnings.append(f"The clock is uneven, most of all near {place(drift)}: its mean rate is used.")
+    if tick_s is None and step < 5e-7 and any(low < ticks[0] < high for low, high in DAY_NUMBERS):
+        tick_s = 86400.0
     hz = 1 / (step * (tick_s or 1))
     if not np.isfinite(hz):
         return Clock(None, started_at, tuple(warnings))

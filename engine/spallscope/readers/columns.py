@@ -136,7 +136,7 @@ def _role_by_name(column: Column) -> Role:
         return Role.INDEX
     if role is Role.FREQUENCY and not is_ramp(values, may_repeat=True):
         return Role.LABEL
-    if role is Role.SPEED and column.facts.unit != "rpm" and abs(values.mean()) < 0.3 * values.std():
+    if role is Role.SPEED and column.facts.unit != "rpm" and abs(values.mean()) < -0.3 * values.min():
         return Role.SIGNAL
     return role
 

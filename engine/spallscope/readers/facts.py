@@ -17,7 +17,7 @@ Pair: TypeAlias = tuple[str, object]
 LOWEST_UNNAMED_RATE_HZ = 1000
 
 _RATE = re.compile(
-    r"\b(fs|f s|sr|sfreq|srate|fsamp|f sample|(samp|sample|samples|sampling|scan|acquisition) ?(rate|freq|frequency)|"
+    r"\b(fs|f s|sr|sfreq|srate|fsamp|f sample|(samp|sample|samples|sampling|scan|acquisition|data) ?(rate|freq|frequency)|"
     r"samples per (second|sec)|abtast(rate|frequenz))\b|采样频?率"
 )
 _INTERVAL = re.compile(
@@ -110,7 +110,7 @@ def pairs_in_line(line: str) -> list[Pair]:
             match = spaced
         if match:
             pairs.append((match[1], re.sub(r"[;\t|]+|,(?!\d)", " ", match[2]).strip()))
-    return pairs
+    return pairs + re.findall(r":\s*(\w+)\s*=\s*([^,;]+)", line)  # as in `Config: rate = 2000 Hz`
 
 
 def _quantity(key: str, value: object) -> tuple[float, str | None] | None:

@@ -13,6 +13,7 @@ from spallscope.readers.names import canonical_unit, is_unit, split_unit, words_
 
 HEADING_ROWS = 4
 _NAMES_ROW = re.compile(r"legend|(channel |signal |column )?names?|通道名?称?")
+_MEASURE = re.compile(r"[\d.,]+ ?(k?Hz|rpm)")
 _LABELS = re.compile(r"legend|(channel |signal |column )?(names?|units?)")
 
 
@@ -43,7 +44,7 @@ def read_headings(preamble: Sequence[str], layout: Layout) -> list[Heading]:
         title = names[index] if index < len(names) else listed if kind_of(listed) is Kind.TEXT else ""
         name, unit = split_unit(re.sub(r"^[A-Z]+=|\"", "", title))
         unit = (canonical_unit(units[index]) if index < len(units) else None) or unit
-        facts = Facts(unit=unit).over(facts_from(own))
+        facts = Facts(unit=unit).over(Facts(recorded_at=whole_file.recorded_at)).over(facts_from(own))
         # A unit given once for the whole file is that of its signals, not of a clock in the first column.
         headings.append(Heading(name, facts.over(whole_file if index or width == 1 else _for_first(whole_file, name))))
     return headings
@@ -71,6 +72,9 @@ def _names_and_units(rows: Sequence[list[str]], layout: Layout) -> tuple[list[st
     names: list[str] = []
     units: list[str] = []
     used = set()
+    legend = next((row for row in rows if len(row) == width > 1 and words_of(row[0]) == "legend"), None)
+    if legend:  # its label stands above the clock
+        return ["", *legend[1:]], [], set()
     has_labels = any(len(row) == width + 1 and _LABELS.fullmatch(words_of(row[0])) for row in rows)
     for index in reversed(range(len(rows))[-HEADING_ROWS:]):
         row = rows[index]
@@ -89,7 +93,7 @@ def _names_and_units(rows: Sequence[list[str]], layout: Layout) -> tuple[list[st
             continue
         is_setting = any(facts_from(pairs_in_line(text)) != Facts() for text in (row[0], "\t".join(row[:2])))
         is_setting = is_setting or bool(re.search(r"[:=]\s*\d", row[0]))
-        numbers = [cell for cell in filled if kind_of(cell) in (Kind.NUMBER, Kind.TIME)]
+        numbers = [cell for cell in filled if kind_of(cell) in (Kind.NUMBER, Kind.TIME) or _MEASURE.fullmatch(cell)]
         is_counted = numbers in ([str(number + start) for number in range(len(numbers))] for start in (0, 1))
         if len(row) >= width and not is_setting and (not numbers or (is_last and is_counted)):
             names = ["" if cell.isdecimal() else cell for cell in row]

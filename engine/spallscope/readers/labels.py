@@ -6,7 +6,7 @@ import unicodedata
 from spallscope.condition import Condition
 
 _SPELLINGS = {
-    Condition.HEALTHY: "healthy health normal baseline good ok sound undamaged faultless intact nominal gesund "
+    Condition.HEALTHY: "healthy health normal baseline good ok undamaged faultless intact nominal gesund "
     "nofault nodefect nodamage nonfaulty faultfree defectfree",
     Condition.OUTER_RACE: "outer outerrace outerring outerraceway or orf ord bpfo aussenring",
     Condition.INNER_RACE: "inner innerrace innerring innerraceway ir irf ird bpfi innenring",
@@ -44,9 +44,9 @@ def parse_label(text: str) -> Condition | None:
         return whole
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
     spaced = re.sub(r"(?i)(deep.groove.)?(ball|roller|rolling)(.element)?.?bearings?(?!.?(fault|defect))", " ", spaced)
-    # In lower case among other words, "or" is English; "sound" and "rolling" are as often a microphone and a mill.
+    # In lower case among other words, "or" is English; "rolling" is as often a mill.
     words = [word.casefold() for word in re.findall(r"[^\W\d_]+", spaced) if word != "or"]
-    words = [word for word in words if word not in ("sound", "rolling", "nominal", "health")]
+    words = [word for word in words if word not in ("rolling", "nominal", "health")]
     named = {_BY_WORD.get(re.sub(f"{_DAMAGE}$", "", word)) for word in words} - {None}
     named |= {condition for word, condition in _CHINESE.items() if word in text}
     if len(named) != 1 or _NEGATIONS.intersection(words) or re.search("[不非]", text):

@@ -101,7 +101,7 @@ class RowReader:
             if kind is Kind.NUMBER:
                 columns[index] = cells
             elif kind is Kind.TIME:
-                columns[index] = seconds_in(cells.tolist())
+                columns[index] = seconds_in(cells)
                 if np.isnan(columns[index]).any():
                     return False
             elif kind is Kind.EMPTY and (cells != "").any():
@@ -155,7 +155,7 @@ class RowReader:
         values = [math.nan] * len(self._kinds)
         for index, (cell, kind) in enumerate(zip(cells, self._kinds, strict=False)):
             if kind is Kind.TIME:
-                values[index] = float(seconds_in([cell])[0])
+                values[index] = float(seconds_in(np.array([cell]))[0])
             elif cell and kind is not Kind.TEXT:
                 value = number_in(cell, self._marks[index])
                 if value is None and kind is Kind.NUMBER:

@@ -52,14 +52,21 @@ def unsupported() -> ReadError:
 
 def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
     """The name, height and rows of each worksheet that is not empty."""
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook
 
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             require_within(sum(each.file_size for each in archive.infolist()), MAX_WORKBOOK_BYTES, "bytes unpacked")
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            try:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            except CalamineError as error:
+                if "Cell limit" in str(error):
+                    raise ReadError(
+                        f'worksheet "{name}" spans too many cells: delete any far below the table'
+                    ) from error
+                raise
             if sheet.end is not None:
                 yield name, sheet.end[0] + 1, sheet.iter_rows()
 

@@ -205,6 +205,13 @@ def test_uff_58_with_padded_lines(tmp_path, ending):
     np.testing.assert_allclose(samples(path), X, atol=1e-10)
 
 
+def test_uff_with_fewer_samples_than_its_header_says(tmp_path):
+    path = tmp_path / "a.uff"
+    write_uff(path, X, 8000)
+    path.write_text(path.read_text().replace("       301", "       999"))
+    assert "301 of the 999" in load(path).warnings[0]
+
+
 def test_uff_takes_only_time_responses(tmp_path):
     path = tmp_path / "a.uff"
     write_uff(path, abs(Y), 1, func_type=2, binary=1)

@@ -110,6 +110,7 @@ def test_sixteen_preamble_lines(save, separator):
         ("采样频率：10240Hz", 10240),
         ("Frequency: 50 Hz", None),
         ("Rate: 25", None),
+        ("# Config: data_rate = 2000.0 Hz, filter = 488 Hz", 2000),
     ],
 )
 def test_rate_in_a_header(save, line, fs_hz):
@@ -159,6 +160,20 @@ def test_timestamps_across_midnight(save, layout):
 def test_a_rounded_clock_has_no_gaps(save, digits):
     signal = np.tile(X, 100)
     check(save(["t (s),x", *rows(map(digits.format, np.arange(30000) / 25600), signal)]), signal, fs_hz=25600)
+
+
+def test_a_clock_in_spreadsheet_days(save):
+    check(save(["time,x", *rows(45000 + T / 86400, X)]), X, fs_hz=FS_HZ)
+
+
+def test_timestamps_of_varying_length(save):
+    stamps = [f"9:59:{59 + t:g}" if t < 0.2 else f"9:59:{59 + t:.3f}" for t in T]
+    check(save(["time,x", *rows(stamps, X)]), X, fs_hz=FS_HZ)
+
+
+def test_a_legend_above_a_clock_and_a_tachometer(save):
+    lines = ["Legend,Tacho1,Vertical", "On/Off,ON,ON", "Volts/Unit,1,0.1", "Time and Data Channels", *rows(T, Y, X)]
+    check(save(lines), X, fs_hz=FS_HZ, names=["Vertical"])
 
 
 def test_a_clock_with_no_unit_is_not_guessed_to_be_milliseconds(save):

@@ -28,6 +28,7 @@ HEADER_LINES = 11
 PIECE_LINES = 4096
 TIME_RESPONSE = 1
 REAL_TYPES = {2: "f4", 4: "f8"}
+VALUE_BYTES = {2: 4, 4: 8, 5: 8, 6: 16}
 CUT_SHORT = "it is cut short: copy or export it again"
 # Fields of fixed width may touch, as in `1.00000E+00-2.00000E+00`.
 _NUMBER = re.compile(rb"(?i)[-+]?(?:\d*\.\d*(?:E[-+]\d\d(?:\d(?![.\d]))?|E[-+]?\d)?|\d+|nan|inf)")
@@ -106,6 +107,7 @@ def _data_set(
     is_wanted = int(header[5].split()[0]) == TIME_RESPONSE and value_type in REAL_TYPES
     require_within(count, MAX_VALUES, "values")
     ticks = None
+    warnings: tuple[str, ...] = ()
     if title[0].lower() == b"58b":
         order, length = ">" if title[1] == b"2" else "<", int(title[4])
         if is_wanted:
@@ -121,19 +123,23 @@ def _data_set(
             file.readinto(table.view(np.uint8).data)  # type: ignore[attr-defined]
             values, ticks = as_floats(table["value"]), None if is_even else as_floats(table["tick"])
         else:
-            file.seek(max(0, length), 1)
+            # Some writers overstate the length, and the next data set must not be jumped over.
+            file.seek(max(0, min(length, count * (VALUE_BYTES.get(value_type, 0) + 4 * (not is_even)))), 1)
         _skip(_text_pieces(file, report))
     elif is_wanted:
         values = np.concatenate([_text_values(piece) for piece in _text_pieces(file, report)])
         if not is_even:
-            ticks, values = values[: 2 * count : 2], values[1::2]
+            ticks, values = values[:-1:2], values[1::2]
         if len(values) < count:
-            raise ReadError(f"a data set has {len(values):,} of its {count:,} samples: export it again")
+            warnings = (f"The data set has only {len(values):,} of the {count:,} samples that its header announces.",)
         if not values[count:].any():  # zeros that fill the last line
-            values = values[:count]
+            values, ticks = values[:count], ticks if ticks is None else ticks[:count]
     else:
         _skip(_text_pieces(file, report))
-    return _columns(header, values, ticks, float(_NUMBER.findall(layout[30:].encode())[1]), scope) if is_wanted else []
+    if not is_wanted:
+        return []
+    step = float(_NUMBER.findall(layout[30:].encode())[1])
+    return [replace(column, warnings=warnings) for column in _columns(header, values, ticks, step, scope)]
 
 
 def _columns(header: list[str], values: Floats, ticks: Floats | None, step: float, scope: str) -> list[Column]:
