@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from numpy.typing import ArrayLike
 
 from spallscope.arrays import Floats, Integers, read_only
@@ -16,6 +16,8 @@ LARGEST_M = 10
 MOST_SCALES = 128  # beyond this numpy sums a block in another order, which would break ties differently
 CHUNK_SAMPLES = 1 << 21  # between checks for cancellation
 TABLED_COUNTS = 8192
+UNIT = 2.0**-44  # n ln n is summed in whole numbers of this: faster than floats, and exact in any order
+LANES = 64  # loops run on to a multiple of this, into spare room, which costs less than their scalar tails
 
 
 def multiscale_permutation_entropy(
@@ -42,11 +44,11 @@ def multiscale_permutation_entropy(
     rows = signals.reshape(-1, length)
     entropy = np.empty((len(rows), scales))
     patterns = math.factorial(m)
-    codes = np.empty((2, length), np.uint16 if patterns < 1 << 16 else np.uint32)
+    codes = np.empty((2, length + LANES), np.uint16 if patterns < 1 << 16 else np.uint32)
     step = max(1, CHUNK_SAMPLES // length)
     for first in range(0, len(rows), step):
         progress.report(first / len(rows))
-        _entropies(rows[first : first + step], m, patterns, delay, codes, n_log_n(), entropy[first : first + step])
+        _entropies(rows[first : first + step], m, patterns, delay, codes, growth(), entropy[first : first + step])
     return entropy.reshape(*signals.shape[:-1], scales)
 
 
@@ -56,136 +58,104 @@ def shortest_signal(m: int, scales: int, delay: int = 1) -> int:
 
 
 @lru_cache(maxsize=1)
-def n_log_n() -> Floats:
+def growth() -> Integers:
+    """What one more occurrence adds to n ln n, by n, in `UNIT`s."""
     counts = np.arange(TABLED_COUNTS + 1.0)
-    return read_only(counts * np.log(np.maximum(counts, 1)))
-
-
-@njit(inline="always")
-def _eight(x: Floats, at: int, step: int) -> float:
-    return ((x[at] + x[at + step]) + (x[at + uint64(2) * step] + x[at + uint64(3) * step])) + (
-        (x[at + uint64(4) * step] + x[at + uint64(5) * step]) + (x[at + uint64(6) * step] + x[at + uint64(7) * step])
-    )
-
-
-@njit(forceinline=True, error_model="numpy")
-def _block_sums(x: Floats, scale: int, sums: Floats) -> None:
-    """For up to 15 samples a block, in numpy's order: the first eight as a tree, and the rest one by one."""
-    size = uint64(scale)
-    for block in range(uint64(len(x)) // size):
-        at = block * size
-        total = _eight(x, at, uint64(1)) if scale >= 8 else x[at]
-        for offset in range(uint64(8 if scale >= 8 else 1), size):
-            total += x[at + offset]
-        sums[block] = total
+    return read_only(np.diff(np.rint(counts * np.log(np.maximum(counts, 1)) / UNIT).astype(np.int64)))
 
 
 @kernel
-def coarse_grain(x: Floats, scale: int, means: Floats) -> int:
-    """Write the means of `scale` samples, rounded exactly as numpy's are, and return how many there are."""
+def _sum_eights(x: Floats, sums: Floats) -> None:
+    for at in range(len(x) - 7):
+        sums[at] = ((x[at] + x[at + 1]) + (x[at + 2] + x[at + 3])) + ((x[at + 4] + x[at + 5]) + (x[at + 6] + x[at + 7]))
+
+
+@kernel
+def coarse_grain(x: Floats, scale: int, sums: Floats, means: Floats) -> int:
+    """Write the means of `scale` samples and return how many there are. Scales must come in turn, from 1.
+
+    Real data is quantised, so rounding decides ties, and the sums are made in numpy's order: eight running sums
+    joined as a tree, then the rest one by one. `sums` keeps the sum that starts at every sample, not only at each
+    block, because that vectorises, and the next scale need only add a sample to it.
+    """
     count = len(x) // scale
-    # A constant block size lets the compiler unroll the sum.
     if scale == 1:
-        _block_sums(x, np.int64(1), means)
+        for at in range(count):
+            sums[at] = means[at] = x[at]
         return count
-    if scale == 2:
-        _block_sums(x, np.int64(2), means)
-    elif scale == 3:
-        _block_sums(x, np.int64(3), means)
-    elif scale == 4:
-        _block_sums(x, np.int64(4), means)
-    elif scale == 5:
-        _block_sums(x, np.int64(5), means)
-    elif scale == 6:
-        _block_sums(x, np.int64(6), means)
-    elif scale == 7:
-        _block_sums(x, np.int64(7), means)
-    elif scale == 8:
-        _block_sums(x, np.int64(8), means)
-    elif scale == 9:
-        _block_sums(x, np.int64(9), means)
-    elif scale == 10:
-        _block_sums(x, np.int64(10), means)
-    elif scale == 11:
-        _block_sums(x, np.int64(11), means)
-    elif scale == 12:
-        _block_sums(x, np.int64(12), means)
+    if scale == 8:
+        _sum_eights(x, sums)
+    elif scale % 8:
+        last = x[scale - 1 :]
+        for at in range(len(last)):
+            sums[at] += last[at]
     else:
-        for block in range(count):
-            at, whole = block * scale, scale - scale % 8
-            for lane in range(8):  # numpy keeps eight running sums; the output's unused tail holds them here
-                means[count + lane] = x[at + lane]
-                for offset in range(8 + lane, whole, 8):
-                    means[count + lane] += x[at + offset]
-            means[block] = _eight(means, uint64(count), uint64(1))
-            for offset in range(whole, scale):
-                means[block] += x[at + offset]
+        for at in range(len(x) - scale + 8):
+            sums[at] = x[at]
+        for lap in range(8, scale, 8):
+            for at in range(len(x) - scale + 8):
+                sums[at] += x[at + lap]
+        _sum_eights(sums[: len(x) - scale + 8], sums)
+    for block in range(count):
+        means[block] = sums[uint64(block * scale)]
     for block in range(count):
         means[block] /= scale
     return count
 
 
 @kernel
-def lengthen_patterns(series: Floats, reach: int, weight: int, smaller: Integers, codes: Integers) -> None:
-    """Turn the Lehmer codes of all patterns into those of patterns one sample longer.
+def lengthen_patterns(series: Floats, length: int, reach: int, weight: int, smaller: Integers, codes: Integers) -> None:
+    """Turn the Lehmer codes of all patterns into those of patterns one sample longer; a weight of 1 begins anew.
 
     `smaller` counts each sample's smaller successors, up to the one `reach` away, and `codes` is indexed by a
     pattern's last sample. A pattern's code is that of its tail plus its first sample's count times a factorial, so
-    each pair of samples is compared once, whatever m is.
+    each pair of samples is compared once, whatever m is. The arrays need room for `LANES` more than `length`.
     """
-    later, ending = series[reach:], codes[reach:]
-    for first in range(len(later)):
-        count = smaller[first] + (later[first] < series[first])
-        smaller[first] = count
-        ending[first] += count * weight
+    later, ending, steps = series[reach:], codes[reach:], (length - reach + LANES - 1) // LANES * LANES
+    if weight == 1:
+        for first in range(steps):
+            smaller[first] = ending[first] = later[first] < series[first]
+    else:
+        for first in range(steps):
+            count = smaller[first] + (later[first] < series[first])
+            smaller[first] = count
+            ending[first] += count * weight
 
 
 @kernel
-def _entropies(rows: Floats, m: int, patterns: int, delay: int, work: Integers, table: Floats, out: Floats) -> None:
-    means, counts = np.empty(rows.shape[1]), np.zeros(patterns, np.uint32)
-    smaller, codes = work[0], work[1]
+def clear_counts(counts: Integers, patterns: int, found: Integers) -> None:
+    """Where most bins were never hit, clearing only the others is quicker."""
+    if patterns < 12 * len(found):
+        for code in range(patterns):
+            counts[code] = 0
+    else:
+        for place in range(len(found)):
+            counts[found[place]] = 0
+
+
+@kernel
+def _entropies(rows: Floats, m: int, patterns: int, delay: int, work: Integers, gains: Integers, out: Floats) -> None:
+    sums, means, counts = np.empty(rows.shape[1]), np.zeros(work.shape[1]), np.zeros(patterns, np.uint32)
+    smaller, codes, most = work[0], work[1], math.log(patterns)
     for row in range(len(rows)):
         for scale in range(1, out.shape[1] + 1):
-            length = coarse_grain(rows[row], scale, means)
-            for place in range(length):
-                smaller[place] = codes[place] = 0
-            weight = 1
+            length, weight = coarse_grain(rows[row], scale, sums, means), 1
             for lag in range(1, m):
                 weight *= lag
-                lengthen_patterns(means[:length], lag * delay, weight, smaller, codes)
+                lengthen_patterns(means, length, lag * delay, weight, smaller, codes)
             found = codes[(m - 1) * delay : length]
-            total = len(found)
-            for place in range(total):
-                counts[found[place]] += 1
-            if total <= TABLED_COUNTS and total < patterns:
-                summed = _collect_touched(counts, found, table)
+            total, gained, summed = len(found), 0, 0.0  # the sum of n ln n over the patterns
+            if total <= TABLED_COUNTS and total < 30 * patterns:
+                for place in range(total):
+                    count = counts[found[place]]
+                    counts[found[place]] = count + 1
+                    gained += gains[count]
+                summed = gained * UNIT
             else:
-                summed = _collect_all(counts, total, table)
-            out[row, scale - 1] = max(0.0, (total * math.log(total) - summed) / (total * math.log(patterns)))
-
-
-@kernel
-def _collect_touched(counts: Integers, found: Integers, table: Floats) -> float:
-    """Σ n ln n over the bins that were hit, which are emptied."""
-    summed = 0.0
-    for place in range(len(found)):
-        summed += table[counts[found[place]]]
-        counts[found[place]] = 0
-    return summed
-
-
-@kernel
-def _collect_all(counts: Integers, total: int, table: Floats) -> float:
-    """Σ n ln n over all bins, which are emptied. There is an even number of them."""
-    even = odd = 0.0
-    if total <= TABLED_COUNTS:
-        for pair in range(len(counts) // 2):
-            even += table[counts[2 * pair]]
-            odd += table[counts[2 * pair + 1]]
-    else:
-        for code in range(len(counts)):
-            count = counts[code]
-            even += table[count] if count <= TABLED_COUNTS else count * math.log(count)
-    for code in range(len(counts)):
-        counts[code] = 0
-    return even + odd
+                for place in range(total):
+                    counts[found[place]] += 1
+                for code in range(patterns):
+                    if counts[code] > 1:
+                        summed += counts[code] * math.log(counts[code])
+            clear_counts(counts, patterns, found)
+            out[row, scale - 1] = max(0.0, (total * math.log(total) - summed) / (total * most))

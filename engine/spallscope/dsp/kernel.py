@@ -1,6 +1,7 @@
 """How every numba kernel is compiled, and how a caller's array is made fit for one."""
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,20 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from spallscope.arrays import Floats, read_only
+from spallscope.dsp.kernel_cache import cached
 from spallscope.errors import InputError
 
 # Nothing is compiled or read from the cache before its first call.
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-kernel = njit(**_OPTIONS)
-# Sums vectorise only if they may be reordered. Not for anything whose rounding decides a tie.
-reordering_kernel = njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    return cached(njit(**_OPTIONS)(function))
+
+
+def reordering_kernel(function: Callable[..., Any]) -> Any:
+    """Sums vectorise only if they may be reordered. Not for anything whose rounding decides a tie."""
+    return cached(njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})(function))
 
 
 def kernel_input(values: ArrayLike, name: str = "signal") -> Floats:

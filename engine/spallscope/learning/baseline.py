@@ -21,7 +21,7 @@ from spallscope.units import UNITS
 SAME_SPEED = 0.08  # a motor's slip under load, or the error of a stated speed
 SAME_ORDERS = 0.03
 WIDENING_WITH_SPEED = 6.0  # of the limit, for each unit of relative difference in speed
-HELD_OUT_MARGIN = 1.5
+HELD_OUT_MARGIN, FEW_HELD_OUT = 1.25, 2.0  # over the furthest held-out recording: 1.25 + 2 / n for n of them
 UNSEEN_RUNS = 0.75  # what one recording cannot show of the change from run to run; it shrinks as more are given
 LEAST_WINDOWS, LEAST_LENGTH = 8, 256  # to measure the scatter between windows
 CLEAN_BAND = 0.8  # above this share of its band, a recorder's anti-alias filter colours the signal
@@ -166,7 +166,9 @@ def _limit(bearings: list[list[Signature]], pooled: tuple[Signature, ...]) -> fl
                 distances.append(signature.distance_from([Signature.pooled(rest)]))
             if others:
                 distances.append(signature.distance_from(others))
-    return max(HELD_OUT_MARGIN * max(distances), 1 + UNSEEN_RUNS / sum(map(len, bearings)))
+    recordings = sum(map(len, bearings))
+    margin = HELD_OUT_MARGIN + FEW_HELD_OUT / (len(bearings) if len(bearings) > 1 else recordings)
+    return max(margin * max(distances), 1 + UNSEEN_RUNS / recordings)
 
 
 def _same_point(one: Recording, other: Recording) -> bool:

@@ -24,8 +24,7 @@ from spallscope.progress import SILENT, Progress
 
 MOST_CLUSTERS = 10
 SILHOUETTE_WINDOWS = 600
-LEAST_SILHOUETTE = 0.3  # cutting one cloud of windows in two scores below this
-NEARLY_AS_GOOD = 0.85  # the index favours merging near neighbours, so the finest grouping this near the best is taken
+LEAST_SILHOUETTE = 0.25  # cutting one cloud of windows in two scores below this
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +50,7 @@ class Clustering:
     fixed: Grouping
     optimised: Grouping
     suggested: int  # a number of clusters, found without the labels; 1 where the windows form no groups
-    silhouettes: dict[int, float]  # behind the suggestion, by number of clusters; 1 is best
+    silhouettes: dict[int, float]  # behind the suggestion, by number of clusters: the least distinct one's; 1 is best
     split_words: str | None  # how the recognition rates were measured
     notes: tuple[str, ...]
 
@@ -66,8 +65,7 @@ def cluster(
     """By default there is a cluster for each state if all is labelled, and otherwise the suggested number."""
     dataset = build_dataset(examples, settings.fs_hz, progress.part(0, 0.1))
     silhouettes = _silhouettes(dataset, settings.seed, progress.part(0.1, 0.3))
-    bar = max(LEAST_SILHOUETTE, NEARLY_AS_GOOD * max(silhouettes.values(), default=0))
-    suggested = max((count for count, silhouette in silhouettes.items() if silhouette >= bar), default=1)
+    suggested = max((count for count, value in silhouettes.items() if value >= LEAST_SILHOUETTE), default=1)
     states = len(dataset.labels)
     if clusters is None:
         clusters = states if states > 1 and UNLABELLED not in dataset.classes else max(suggested, states)
@@ -119,7 +117,10 @@ def _group(
 
 
 def _silhouettes(dataset: Dataset, seed: int, progress: Progress) -> dict[int, float]:
-    """Rousseeuw's index: how much nearer a window lies to its own cluster than to the next."""
+    """Rousseeuw's index: how much nearer a window lies to its own cluster than to the next.
+
+    The mean over all windows would favour merging near neighbours, so the weakest cluster's mean is taken.
+    """
     features = FIXED.entropy(dataset.windows[evenly(np.arange(len(dataset.windows)), SILHOUETTE_WINDOWS)])
     squares = np.sum(features**2, axis=1)
     distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * features @ features.T, 0))
@@ -130,5 +131,6 @@ def _silhouettes(dataset: Dataset, seed: int, progress: Progress) -> dict[int, f
         if sizes.min() > 1:
             own = (totals / (sizes - 1))[members]
             next_nearest = np.where(members, np.inf, totals / sizes).min(axis=1)
-            silhouettes[count] = float(np.mean((next_nearest - own) / np.maximum(own, next_nearest).clip(1e-12)))
+            indices = (next_nearest - own) / np.maximum(own, next_nearest).clip(1e-12)
+            silhouettes[count] = float(np.min(indices @ members / sizes))
     return silhouettes

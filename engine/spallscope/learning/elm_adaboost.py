@@ -50,9 +50,18 @@ class BoostedElm:
 
 
 def boost_elms(
-    features: Floats, classes: Integers, settings: BoostSettings, seed: int = 0, progress: Progress = SILENT
+    features: Floats,
+    classes: Integers,
+    settings: BoostSettings,
+    seed: int = 0,
+    progress: Progress = SILENT,
+    *,
+    scales: Floats | None = None,
 ) -> BoostedElm:
-    """Learn classes numbered from 0. Each class starts with the same total weight, however many rows it has."""
+    """Learn classes numbered from 0. Each class starts with the same total weight, however many rows it has.
+
+    Features are divided by `scales`, or by their standard deviations.
+    """
     table, classes = kernel_input(features, "features"), np.array(classes, dtype=np.int64)
     sizes = np.bincount(classes)
     if table.ndim != 2 or len(table) != len(classes) or np.count_nonzero(sizes) < 2:
@@ -60,7 +69,7 @@ def boost_elms(
     count = table.shape[1]
     hidden = np.random.default_rng(seed).uniform(-1, 1, (settings.rounds, settings.neurons, count + 1))
     # Standardising is folded into the weights. Their size keeps tanh from saturating, however many features there are.
-    mean, spread = table.mean(axis=0), table.std(axis=0)
+    mean, spread = table.mean(axis=0), table.std(axis=0) if scales is None else scales
     hidden[..., :-1] *= math.sqrt(3 / count) / np.where(spread > 1e-12 * np.abs(mean), spread, np.inf)
     hidden[..., -1] -= hidden[..., :-1] @ mean
     columns, weights = _with_bias(table), 1 / sizes[classes]

@@ -12,7 +12,7 @@ from spallscope.readers.sheet import sheet_entries
 from spallscope.recording import Entry, Recording
 
 SAMPLES_IN_MEMORY = 1 << 26  # shared among all the recordings
-LEAST_SHARE = 1 << 17
+MOST_RECORDINGS = 512  # of a run sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,25 +36,45 @@ class Example:
         return (self.bearing_id or "").strip().casefold()
 
 
+def share_of_memory(recordings: int) -> int:
+    """How many samples each of so many recordings may keep."""
+    return SAMPLES_IN_MEMORY // min(max(recordings, 1), MOST_RECORDINGS)
+
+
+def load_example(entry: Entry, most_samples: int, progress: Progress = SILENT) -> Example:
+    """Of a longer recording, the middle is kept."""
+    recording = load(entry, progress)
+    first = max(len(recording.samples) - most_samples, 0) // 2
+    if first:
+        recording = replace(recording, samples=recording.samples[first : first + most_samples].copy())
+    return Example(recording, entry.label, entry.bearing_id, first / recording.fs_hz)
+
+
 def load_examples(entries: Sequence[Entry], progress: Progress = SILENT) -> list[Example]:
-    """Read the entries, in order. Where they would not all fit in memory, the middle of each long one is kept."""
-    share = max(SAMPLES_IN_MEMORY // max(len(entries), 1), LEAST_SHARE)
-    examples = []
-    for entry in progress.each(entries, "Reading recordings"):
-        recording = load(entry, progress.muted())
-        first = max(len(recording.samples) - share, 0) // 2
-        if first:
-            recording = replace(recording, samples=recording.samples[first : first + share].copy())
-        examples.append(Example(recording, entry.label, entry.bearing_id, first / recording.fs_hz))
-    return examples
+    share = share_of_memory(len(entries))
+    return [load_example(entry, share, progress.muted()) for entry in progress.each(entries, "Reading recordings")]
+
+
+def spread_sample(labels: Sequence[Condition | None]) -> list[int]:
+    """The places of at most `MOST_RECORDINGS`: all of a rare state, and an even spread of a common one."""
+    states = [[place for place, label in enumerate(labels) if label is state] for state in dict.fromkeys(labels)]
+    chosen: list[int] = []
+    for done, places in enumerate(sorted(states, key=len)):
+        count = min(len(places), (MOST_RECORDINGS - len(chosen)) // (len(states) - done))
+        chosen += [places[step * len(places) // count] for step in range(count)]
+    return sorted(chosen)
 
 
 def load_labelled(sheet: Path, progress: Progress = SILENT) -> tuple[list[Example], list[str]]:
     """The labelled rows of a run sheet, with notes on the others and on what the readers noticed."""
     entries = sheet_entries(sheet)
-    examples = load_examples([entry for entry in entries if entry.label], progress)
-    notes = [f"{example.recording.name}: {warning}" for example in examples for warning in example.recording.warnings]
-    return examples, notes + (unlabelled_note(len(entries) - len(examples)) if examples else [])
+    labelled = [entry for entry in entries if entry.label]
+    examples = load_examples([labelled[place] for place in spread_sample([each.label for each in labelled])], progress)
+    notes = unlabelled_note(len(entries) - len(labelled))
+    if len(examples) < len(labelled):
+        notes.append(f"{len(examples)} of the {len(labelled)} recordings were used, evenly spread within each state.")
+    recordings = (example.recording for example in examples)
+    return examples, notes + [f"{each.name}: {warning}" for each in recordings for warning in each.warnings]
 
 
 def unlabelled_note(count: int) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spallscope.arrays import Floats
+from spallscope.condition import Condition
 from spallscope.learning.dataset import Dataset
 from spallscope.learning.signature import LENGTH, Signature, allowing_for_length
 from spallscope.progress import Progress
@@ -17,13 +18,14 @@ HELD_OUT_MARGIN = 1.25
 
 @dataclass(frozen=True, eq=False)
 class Familiarity:
-    signatures: tuple[Signature, ...]  # one for each recording
+    states: dict[Condition, tuple[Signature, ...]]  # a signature for each recording
     limit: float
 
-    def strangeness(self, windows: Floats, samples: int) -> float:
-        """Above 1 for the windows of a recording, so many samples long, that is unlike all that were learnt."""
+    def resembled(self, windows: Floats, samples: int) -> set[Condition]:
+        """The states that have a recording like the one, so many samples long, that these windows came from."""
         independent = min(len(windows), samples / min(windows.shape[1], LENGTH))
-        return Signature.of(windows).distance_from(self.signatures) / allowing_for_length(self.limit, independent)
+        signature, limit = Signature.of(windows), allowing_for_length(self.limit, independent)
+        return {state for state, known in self.states.items() if signature.distance_from(known) <= limit}
 
 
 def learn_familiarity(dataset: Dataset, progress: Progress) -> Familiarity:
@@ -43,4 +45,8 @@ def learn_familiarity(dataset: Dataset, progress: Progress) -> Familiarity:
         for signature, bearing in zip(signatures, bearings, strict=True)
         if any(its[0] is bearing[0] and its != bearing for its in bearings)
     ]
-    return Familiarity(tuple(signatures), max(LEAST_LIMIT, HELD_OUT_MARGIN * float(np.quantile(distances or [0], 0.9))))
+    states = {
+        state: tuple(signature for signature, label in zip(signatures, labels, strict=True) if label is state)
+        for state in dataset.labels
+    }
+    return Familiarity(states, max(LEAST_LIMIT, HELD_OUT_MARGIN * float(np.quantile(distances or [0], 0.9))))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -11,13 +12,14 @@ from spallscope.arrays import Floats
 from spallscope.dsp.denoise import Denoising, denoise
 from spallscope.dsp.entropy import multiscale_permutation_entropy
 from spallscope.dsp.lcd import lcd
+from spallscope.evidence.features import order_features
 from spallscope.learning.dataset import Dataset
 from spallscope.learning.settings import FeatureSet, TrainingSettings
 from spallscope.progress import SILENT, Progress
 from spallscope.recording import Recording
 
 COMPONENTS, M, SCALES = 5, 6, 2
-THREADS = 4
+MOST_THREADS = 4
 
 
 def lcd_mpe(windows: Floats, denoising: Denoising | None, progress: Progress = SILENT) -> Floats:
@@ -26,12 +28,13 @@ def lcd_mpe(windows: Floats, denoising: Denoising | None, progress: Progress = S
     return multiscale_permutation_entropy(components, M, SCALES).reshape(len(windows), -1)
 
 
+def window_entropies(windows: Floats, denoising: Denoising | None, progress: Progress) -> Floats:
+    """LCD-MPE, then the entropies of the window itself."""
+    return np.hstack([lcd_mpe(windows, denoising, progress), multiscale_permutation_entropy(windows, M)])
+
+
 def order_rows(recording: Recording, progress: Progress) -> Floats | None:
     """A row for each segment of the recording; None without speed, bearing or enough revolutions."""
-    if recording.rpm is None or recording.bearing is None:
-        return None
-    from spallscope.evidence.features import order_features
-
     rows = order_features(recording, progress)
     return rows if len(rows) else None
 
@@ -53,9 +56,10 @@ class FeatureTable:
         return joined(features, self.entropies, self.orders)
 
 
-def joined(features: FeatureSet, entropies: Floats | None, orders: Floats | None) -> Floats:
-    wanted = [orders] * features.has_orders + [entropies] * features.has_entropy
-    return np.hstack([table for table in wanted if table is not None])
+def joined(features: FeatureSet, entropies: Floats, orders: Floats | None) -> Floats:
+    if orders is None or features is FeatureSet.LCD_MPE:
+        return entropies[:, : COMPONENTS * SCALES]
+    return orders if features is FeatureSet.ORDERS else np.hstack([orders, entropies])
 
 
 def measure_features(dataset: Dataset, settings: TrainingSettings, progress: Progress) -> FeatureTable:
@@ -71,11 +75,11 @@ def measure_features(dataset: Dataset, settings: TrainingSettings, progress: Pro
         windows, recording = dataset.windows[own & (dataset.parts == part)], dataset.examples[source].recording
         stretch = np.array_split(recording.samples, dataset.parts[own].max() + 1)[part]
         rows = order_rows(replace(recording, samples=stretch), progress.muted()) if with_orders else None
-        entropies = lcd_mpe(windows, settings.denoising, progress.muted())
+        entropies = window_entropies(windows, settings.denoising, progress.muted())
         return entropies, None if rows is None else beside_windows(rows, len(windows))
 
     pieces = list(dict.fromkeys(zip(dataset.sources.tolist(), dataset.parts.tolist(), strict=True)))
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
         results = pool.map(measure, pieces)
         try:
             entropies, orders = zip(*[next(results) for _ in progress.each(pieces, "Measuring features")], strict=True)

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from spallscope.arrays import Floats, Integers
-from spallscope.condition import Condition
-from spallscope.findings import Method, Opinion
+from spallscope.condition import FAULTS, Condition
+from spallscope.evidence.features import FEATURE_NAMES, rows_naming
+from spallscope.findings import Method, Opinion, Split
 from spallscope.learning.baseline import Baseline
 from spallscope.learning.elm_adaboost import BoostedElm
 from spallscope.learning.familiarity import Familiarity
-from spallscope.learning.features import beside_windows, joined, lcd_mpe, order_rows
+from spallscope.learning.features import beside_windows, joined, order_rows, window_entropies
 from spallscope.learning.settings import FeatureSet, TrainingSettings
 from spallscope.learning.state_centres import StateCentres
 from spallscope.learning.validation import Validation
 from spallscope.learning.windows import is_constant, length_at, reaches, windows_of
 from spallscope.progress import SILENT, Progress
 from spallscope.recording import Recording
-
-UNFAMILIAR = "It is unlike every recording that the model learnt from."
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +60,30 @@ class Model:
             return tuple(Opinion(method, Condition.UNDETERMINED, obstacle) for method in methods)
         progress.report(0)
         windows = windows_of(recording, trained.fs_hz, trained.window_length)
-        if trained.familiarity.strangeness(windows, length_at(recording, trained.fs_hz)) > 1:
-            return tuple(Opinion(method, Condition.UNDETERMINED, UNFAMILIAR, unfamiliar=True) for method in methods)
-        closest = _vote(trained, Method.GATH_GEVA, trained.centres.predict(windows), None)
-        return closest, self._boosted(trained, recording, windows, progress)
+        resembled = trained.familiarity.resembled(windows, length_at(recording, trained.fs_hz))
+        closest = _if_familiar(_vote(trained, Method.GATH_GEVA, trained.centres.predict(windows), None), resembled)
+        if not resembled and Split.BEARING not in trained.validation.splits.values():
+            return closest, replace(closest, method=Method.ELM_ADABOOST)
+        boosted, has_lines = self._boosted(trained, recording, windows, progress)
+        # An answer that rests on fault lines needs no kindred recording of that very state, nor any at all if it was
+        # tested on new bearings.
+        if has_lines and (resembled or boosted.split is Split.BEARING):
+            return closest, boosted
+        return closest, _if_familiar(boosted, resembled)
 
-    def _boosted(self, trained: Classifiers, recording: Recording, windows: Floats, progress: Progress) -> Opinion:
-        rows = order_rows(recording, progress.part(0.1, 0.7)) if trained.features.has_orders else None
+    def _boosted(
+        self, trained: Classifiers, recording: Recording, windows: Floats, progress: Progress
+    ) -> tuple[Opinion, bool]:
+        """ELM-AdaBoost's opinion, and whether most of the recording shows the lines of the part that it names."""
+        usable = trained.features.has_orders and trained.order_feature_names == FEATURE_NAMES
+        rows = order_rows(recording, progress.part(0.1, 0.7)) if usable else None
         features = FeatureSet.LCD_MPE if rows is None else trained.features
-        entropies = lcd_mpe(windows, self.settings.denoising, progress.part(0.7, 1)) if features.has_entropy else None
+        entropies = window_entropies(windows, self.settings.denoising, progress.part(0.7, 1))
         values = joined(features, entropies, None if rows is None else beside_windows(rows, len(windows)))
-        return _vote(trained, Method.ELM_ADABOOST, trained.machines[features].predict(values), features)
+        opinion = _vote(trained, Method.ELM_ADABOOST, trained.machines[features].predict(values), features)
+        if rows is None or opinion.condition not in FAULTS:
+            return opinion, False
+        return opinion, 2 * len(rows_naming(rows, opinion.condition)) > len(rows)
 
 
 def _obstacle(trained: Classifiers, recording: Recording) -> str | None:
@@ -80,6 +92,17 @@ def _obstacle(trained: Classifiers, recording: Recording) -> str | None:
     if length_at(recording, trained.fs_hz) < trained.window_length:
         return f"It is too short for the model, which needs {trained.window_length / trained.fs_hz:.2g} s."
     return "It is constant, so the model has nothing to judge." if is_constant(recording) else None
+
+
+def _if_familiar(opinion: Opinion, resembled: set[Condition]) -> Opinion:
+    """A classifier names its nearest state however far off that is, so the answer must be checked."""
+    if not resembled:
+        detail = "It is unlike every recording that the model learnt from."
+    elif opinion.condition in (*resembled, Condition.UNDETERMINED):
+        return opinion
+    else:
+        detail = f"It lies nearest to {opinion.condition.words}, but is unlike the recordings of that state."
+    return Opinion(opinion.method, Condition.UNDETERMINED, detail, unfamiliar=True)
 
 
 def _vote(trained: Classifiers, method: Method, answers: Integers, features: FeatureSet | None) -> Opinion:

@@ -38,7 +38,7 @@ def tally(rows: Integers, columns: Integers, height: int, width: int) -> Integer
 
 def balanced_accuracy(truth: Integers, answers: Integers) -> float:
     sizes = np.bincount(truth)
-    return float(np.sum((truth == answers) / sizes[truth]) / np.count_nonzero(sizes))
+    return float(np.mean(np.bincount(truth, truth == answers)[sizes > 0] / sizes[sizes > 0]))
 
 
 def match_clusters(counts: Integers) -> Integers:

@@ -32,25 +32,21 @@ class Tuning(StrEnum):
 class FeatureSet(StrEnum):
     """What ELM-AdaBoost looks at."""
 
-    ORDERS = "orders"
     BOTH = "both"
+    ORDERS = "orders"
     LCD_MPE = "lcd_mpe"
 
     @property
     def words(self) -> str:
         return {
             FeatureSet.ORDERS: "fault-order features",
-            FeatureSet.BOTH: "fault-order and LCD-MPE features",
+            FeatureSet.BOTH: "fault-order and entropy features",
             FeatureSet.LCD_MPE: "LCD-MPE features",
         }[self]
 
     @property
     def has_orders(self) -> bool:
         return self is not FeatureSet.LCD_MPE
-
-    @property
-    def has_entropy(self) -> bool:
-        return self is not FeatureSet.ORDERS
 
 
 @dataclass(frozen=True)

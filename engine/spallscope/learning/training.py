@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from spallscope.condition import LABELS, Condition
 from spallscope.errors import InputError
+from spallscope.evidence.features import FEATURE_NAMES
 from spallscope.learning.baseline import learn_baseline
 from spallscope.learning.dataset import Dataset, build_dataset, usable_examples
-from spallscope.learning.elm_adaboost import boost_elms
 from spallscope.learning.examples import Example, unlabelled_note
 from spallscope.learning.familiarity import learn_familiarity
 from spallscope.learning.features import measure_features
+from spallscope.learning.lessons import teach
 from spallscope.learning.model import Classifiers, Model
 from spallscope.learning.settings import DEFAULTS, FeatureSet, TrainingSettings
 from spallscope.learning.state_centres import learn_centres
@@ -76,8 +77,8 @@ def _learn_classifiers(
     if table.orders is None and settings.features is None:
         notes.append(f"No fault-order features: {table.lacking} lacks speed, bearing or enough revolutions.")
     machines = {
-        features: boost_elms(table.of(features), dataset.classes, settings.boosting, settings.seed, quiet)
+        features: teach(dataset, table, features, rows, settings, quiet)
         for features in dict.fromkeys([chosen, FeatureSet.LCD_MPE])
     }
     centres, familiarity = learn_centres(dataset, rows, settings, quiet), learn_familiarity(dataset, quiet)
-    return Classifiers(dataset.fs_hz, dataset.length, centres, chosen, machines, (), familiarity, validation)
+    return Classifiers(dataset.fs_hz, dataset.length, centres, chosen, machines, FEATURE_NAMES, familiarity, validation)

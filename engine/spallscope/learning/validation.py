@@ -11,15 +11,15 @@ from spallscope.condition import Condition
 from spallscope.errors import InputError
 from spallscope.findings import Method, Split
 from spallscope.learning.dataset import TIME_PARTS, Dataset
-from spallscope.learning.elm_adaboost import boost_elms
 from spallscope.learning.features import FeatureTable
+from spallscope.learning.lessons import teach
 from spallscope.learning.scores import Score, balanced_accuracy, score
 from spallscope.learning.settings import FeatureSet, TrainingSettings
 from spallscope.learning.splits import Folds, plan_folds, split_in_words, weakest
 from spallscope.learning.state_centres import learn_centres
 from spallscope.progress import Progress
 
-CLEAR_LEAD = 0.05  # in balanced accuracy, over a feature set that is preferred on principle
+CLEAR_LEAD = 0.1  # in balanced accuracy, over a feature set that is preferred on principle
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +52,7 @@ def validate(dataset: Dataset, table: FeatureTable, settings: TrainingSettings, 
     for learnt, held_out in progress.each(list(folds), "Testing ELM-AdaBoost"):
         chosen = choose_features(dataset, table, learnt, settings, progress)
         for features, answer in answers.items():
-            values = table.of(features)
-            machine = boost_elms(values[learnt], dataset.classes[learnt], settings.boosting, settings.seed, progress)
-            rounds = machine.predict_by_round(values)
+            rounds = teach(dataset, table, features, learnt, settings, progress).predict_by_round(table.of(features))
             answer[held_out] = rounds[-1, held_out]
             if features is chosen:
                 by_round[:, held_out] = rounds[:, held_out]
@@ -93,24 +91,20 @@ def choose_features(
 ) -> FeatureSet:
     """The set to learn from, judged on these rows alone.
 
-    Fault orders carry over to another bearing and entropies seldom do, so they are preferred unless another set
-    clearly leads. Where no bearing can be held out, entropies lead merely by recognising each recording: then both
-    are used, unless the orders do harm.
+    Fault orders carry over to another bearing, and entropies tell faults that raise no lines, so both are used
+    unless one set alone clearly leads. Where no bearing can be held out, entropies score well merely by recognising
+    each recording, so that a tie says nothing against the orders.
     """
     options = candidates(table, settings)
     if settings.features is not None or len(options) == 1:
         return options[0]
     folds = plan_folds(dataset, rows)
-    if Split.BEARING not in folds.splits.values():
-        options.remove(FeatureSet.ORDERS)
     accuracies = []
     for features in options:
         values, answers = table.of(features), np.zeros_like(dataset.classes)
         for learnt, held_out in folds:
             if len(dataset.by_class(learnt)) > 1:
-                machine = boost_elms(
-                    values[learnt], dataset.classes[learnt], settings.boosting, settings.seed, progress
-                )
+                machine = teach(dataset, table, features, learnt, settings, progress)
                 answers[held_out] = machine.predict(values[held_out])
         accuracies.append(balanced_accuracy(dataset.classes[rows], answers[rows]))
     return next(
@@ -126,4 +120,4 @@ def _score(dataset: Dataset, folds: Folds, answers: Integers) -> Score:
 
 
 def _errors(dataset: Dataset, by_round: Integers, rows: Integers) -> Floats:
-    return np.array([max(1 - balanced_accuracy(dataset.classes[rows], answers[rows]), 0) for answers in by_round])
+    return np.array([1 - balanced_accuracy(dataset.classes[rows], answers[rows]) for answers in by_round])

@@ -1,0 +1,162 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from spallscope.condition import LABELS, Condition
+from spallscope.errors import Cancelled, InputError
+from spallscope.findings import Method, Split
+from spallscope.learning.dataset import build_dataset
+from spallscope.learning.examples import MOST_RECORDINGS, spread_sample
+from spallscope.learning.settings import FeatureSet, TrainingSettings, Tuning
+from spallscope.learning.splits import plan_folds, split_in_words, weakest
+from spallscope.learning.training import Example, evaluate, train
+from spallscope.progress import SILENT, Progress
+from spallscope.simulate import Machine, simulate
+from tests.engine.learning.bench import HEALTHY, INNER, MACHINES, OUTER, bearing, blind, noise, one_run_each, run
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(one_run_each())
+
+
+def folds_of(*rows):
+    examples = [Example(noise(seed), label, name) for seed, (label, name) in enumerate(rows)]
+    dataset = build_dataset(examples, None, SILENT)
+    return dataset, plan_folds(dataset, dataset.labelled)
+
+
+@pytest.mark.parametrize("state", MACHINES)
+def test_a_new_run_is_named_with_or_without_speed_and_bearing(model, state):
+    assert model.classifiers.features is FeatureSet.BOTH
+    for recording, basis in ((run(state, 1), "fault-order"), (blind(run(state, 1)), "LCD-MPE")):
+        closest, boosted = model.opinions(recording)
+        assert (closest.condition, boosted.condition) == (state, state)
+        assert (boosted.method, boosted.split) == (Method.ELM_ADABOOST, Split.TIME)
+        assert basis in boosted.detail
+    assert boosted.accuracy == model.validation.by_features[FeatureSet.LCD_MPE].accuracy
+
+
+def test_order_features_of_another_version_are_not_used(model):
+    older = replace(model, classifiers=replace(model.classifiers, order_feature_names=("other",)))
+    assert "LCD-MPE" in older.opinions(run(OUTER, 1))[1].detail
+
+
+@pytest.mark.parametrize("machine", [Machine(noise_slope=2), Machine(gear_mesh=10), Machine(hum=20)])
+def test_a_recording_unlike_all_that_were_learnt_is_unfamiliar(model, machine):
+    for opinion in model.opinions(simulate(machine)):
+        assert (opinion.condition, opinion.unfamiliar) == (Condition.UNDETERMINED, True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"fs_hz": 6000}, "12000 Hz or more"),
+        ({"samples": np.arange(99)}, "0.34 s"),
+        ({"samples": np.ones(9000)}, "constant"),
+    ],
+)
+def test_a_recording_that_cannot_be_measured_is_undetermined(model, changes, message):
+    for opinion in model.opinions(replace(run(OUTER), **changes)):
+        assert opinion.condition is Condition.UNDETERMINED
+        assert message in opinion.detail
+
+
+def test_fault_orders_carry_over_to_new_bearings():
+    states = LABELS[:4]
+    model = train([bearing(state, number) for state in states for number in range(3)])
+    assert model.validation.split is Split.BEARING
+    assert model.validation.scores[Method.ELM_ADABOOST].accuracy > 0.9
+    assert model.validation.held_out_error_by_round[-1] == pytest.approx(
+        1 - model.validation.scores[Method.ELM_ADABOOST].accuracy
+    )
+    assert [model.opinions(bearing(state, 7).recording)[1].condition for state in states] == list(states)
+
+
+@pytest.mark.parametrize("tuning", Tuning)
+def test_four_classes_of_white_noise_score_at_chance_whatever_their_rates(tuning):
+    accuracies = []
+    for trial in range(4):
+        rates = zip(LABELS, (12_000, 12_000, 24_000, 48_000), strict=False)
+        examples = [
+            Example(noise(10 * trial + seed, 5 * fs_hz, fs_hz), label) for seed, (label, fs_hz) in enumerate(rates)
+        ]
+        accuracies.append([score.accuracy for score in evaluate(examples, TrainingSettings(tuning))[0].scores.values()])
+    np.testing.assert_allclose(np.mean(accuracies, axis=0), 0.25, atol=0.1)
+
+
+def test_each_state_is_split_as_strictly_as_it_allows():
+    rows = [(HEALTHY, "h"), (OUTER, "a"), (OUTER, " A"), (OUTER, "b"), (INNER, "c"), (INNER, None)]
+    dataset, folds = folds_of(*rows)
+    assert folds.splits == {HEALTHY: Split.TIME, OUTER: Split.BEARING, INNER: Split.RECORDING}
+    assert weakest(folds.splits) is Split.TIME
+    assert "Outer race: tested on bearings that it had not seen" in split_in_words(folds.splits)
+    for learnt, held_out in folds:
+        assert len(dataset.by_class(learnt)) == 3
+        assert (1 in dataset.sources[learnt]) == (2 in dataset.sources[learnt])
+        same = dataset.sources[learnt, None] == dataset.sources[held_out]
+        assert (np.abs(dataset.starts[learnt, None] - dataset.starts[held_out])[same] >= dataset.length).all()
+        assert not same[dataset.sources[learnt] > 0].any()
+
+
+def test_a_bearing_recorded_in_two_states_is_held_out_in_both_at_once():
+    dataset, folds = folds_of((HEALTHY, "x"), (HEALTHY, "worn"), (OUTER, "worn"), (OUTER, "y"))
+    for learnt, _ in folds:
+        assert (1 in dataset.sources[learnt]) == (2 in dataset.sources[learnt])
+
+
+def test_copies_and_stray_short_recordings_are_left_out_with_a_note():
+    extra = [Example(run(OUTER), OUTER), Example(run(INNER, 1), INNER), Example(run(INNER, 2, 0.1), INNER)]
+    validation, notes = evaluate([*one_run_each(), *extra], TrainingSettings(features=FeatureSet.LCD_MPE))
+    assert validation.splits[OUTER] is Split.TIME
+    assert notes == (
+        "outer_race 0 was left out: it repeats another recording.",
+        "inner_race 2 was left out: it is too short.",
+    )
+
+
+def test_short_records_train_on_short_windows():
+    model = train([Example(run(state, seed, 0.1), state) for state in (HEALTHY, INNER) for seed in range(3)])
+    assert (model.classifiers.window_length, model.classifiers.features) == (600, FeatureSet.LCD_MPE)
+    assert model.opinions(run(INNER, 9, 0.1))[0].condition is INNER
+
+
+def test_a_long_recording_gives_no_more_windows_than_a_usual_one():
+    assert len(build_dataset([Example(noise(0, 3_000_000), HEALTHY)], None, SILENT).windows) == 30
+
+
+def test_a_rare_state_is_kept_whole_when_there_are_too_many_recordings():
+    places = spread_sample([HEALTHY] * 5000 + [OUTER] * 3)
+    assert (len(set(places)), places[-3:]) == (MOST_RECORDINGS, [5000, 5001, 5002])
+    assert places[-4] > 4900
+
+
+@pytest.mark.parametrize(
+    ("examples", "settings", "message"),
+    [
+        ([Example(noise(0))], {}, "No recording has a label"),
+        ([Example(noise(0), OUTER), Example(noise(1), OUTER)], {}, "Every labelled recording is outer race"),
+        ([Example(noise(0), HEALTHY), Example(noise(1, 300), OUTER)], {}, "noise 1 is too short"),
+        ([Example(noise(1, 300), HEALTHY)], {}, "noise 1 is too short"),
+        ([Example(replace(noise(0), samples=np.ones(9000)), HEALTHY)], {}, "noise 0 is constant"),
+        ([Example(noise(0), HEALTHY), Example(noise(1), OUTER)], {"features": FeatureSet.ORDERS}, "noise 0 lacks"),
+        ([Example(noise(0), HEALTHY), Example(noise(1), OUTER)], {"fs_hz": 20_000}, "below the 20000 Hz"),
+    ],
+)
+def test_what_cannot_be_learnt_is_named(examples, settings, message):
+    with pytest.raises(InputError, match=message):
+        train(examples, TrainingSettings(**settings))
+
+
+def test_progress_only_advances_and_training_can_be_cancelled():
+    fractions = []
+    train(one_run_each(), progress=Progress(lambda fraction, _: fractions.append(fraction)))
+    assert (np.diff(fractions) >= -1e-12).all()
+    assert 0.9 < fractions[-1] <= 1
+    fractions.clear()
+    with pytest.raises(Cancelled):
+        train(
+            one_run_each(),
+            progress=Progress(lambda fraction, _: fractions.append(fraction), lambda: len(fractions) > 5),
+        )
