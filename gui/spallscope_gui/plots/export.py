@@ -1,0 +1,85 @@
+"""A plot as a picture, and its data as a table."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtWidgets import QWidget
+
+from spallscope.progress import SILENT, Progress
+from spallscope.storage import replacing
+from spallscope_gui import theme
+
+_ROWS_AT_ONCE = 2000
+_PICTURE_SCALE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column of an export. Its cells are made a few at a time, so a long signal is never copied."""
+
+    name: str
+    rows: range
+    cells: Callable[[int, int], Any]  # from one row up to another
+
+    @classmethod
+    def of(cls, name: str, values: Any) -> Column:
+        return cls(name, range(len(values)), lambda start, stop: values[start:stop])
+
+
+def write_csv(path: Path, columns: Sequence[Column], progress: Progress = SILENT) -> None:
+    """Shorter columns end in empty cells."""
+    longest = max((len(column.rows) for column in columns), default=0)
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as file:
+        writer = csv.writer(file)
+        writer.writerow(_cell(column.name) for column in columns)
+        for done in progress.each(range(0, longest, _ROWS_AT_ONCE)):
+            writer.writerows(zip_longest(*(_cells(column, done) for column in columns), fillvalue=""))
+
+
+def _cells(column: Column, done: int) -> list[str]:
+    rows = column.rows[done : done + _ROWS_AT_ONCE]
+    cells = column.cells(rows.start, rows.stop) if rows else []
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+        digits = "%.8g" if cells.dtype == np.float32 else "%.12g"
+        return [digits % value for value in cells.tolist()]
+    return [_cell(cell) for cell in cells]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return "'" + value
+    return "" if value is None else str(value)
+
+
+def picture(widget: QWidget, caption: str) -> QImage:
+    """The widget at twice its size, above a line that says what it shows."""
+    margin, colours = 8, theme.current()
+    line = widget.fontMetrics().height() + 4 if caption else 0
+    width, height = widget.width() + 2 * margin, widget.height() + 2 * margin + line
+    image = QImage(width * _PICTURE_SCALE, height * _PICTURE_SCALE, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PICTURE_SCALE)
+    image.fill(QColor(colours.surface))
+    with QPainter(image) as painter:
+        widget.render(painter, QPoint(margin, margin), renderFlags=QWidget.RenderFlag.DrawChildren)
+        painter.setPen(QColor(colours.muted))
+        text = widget.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideMiddle, widget.width())
+        painter.drawText(
+            QRect(margin, height - margin - line, widget.width(), line), Qt.AlignmentFlag.AlignBottom, text
+        )
+    return image
+
+
+def write_png(path: Path, image: QImage) -> None:
+    encoded = QBuffer()
+    image.save(encoded, "PNG")  # type: ignore[call-overload]
+    with replacing(path) as draft:
+        draft.write_bytes(encoded.data().data())
