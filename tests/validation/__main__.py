@@ -18,7 +18,7 @@ They belong to their authors and do not ship with Spallscope. The tests look for
 
 | Rig | Credit |
 | --- | --- |
-| CWRU | Case Western Reserve University Bearing Data Center. Grades: Smith and Randall 2015, doi:10.1016/j.ymssp.2015.04.021 |
+| CWRU | Case Western Reserve University Bearing Data Center |
 | HIT | Wang, Huang, Chen, Jiang and Peng 2022, doi:10.1088/1361-6501/ac7941 |
 | UESTC | Liu et al., doi:10.1109/JSEN.2025.3635217 |
 | IMS | Lee, Qiu, Yu, Lin and Rexnord 2007, NASA Prognostics Data Repository |
@@ -26,7 +26,8 @@ They belong to their authors and do not ship with Spallscope. The tests look for
 | Railway | 2025 China Postgraduate Mathematical Contest in Modeling, problem E |
 
 Labels are the authors', except the rotor files and the dates at which the IMS bearing counts as healthy or damaged,
-which are model-labelled."""
+which are model-labelled. The CWRU grades are from Smith and Randall 2015, doi:10.1016/j.ymssp.2015.04.021, as
+transcribed in predictive-maintenance-mcp."""
 
 if not RECORDINGS.is_dir():
     sys.exit(f"The recordings are not in {RECORDINGS}.")

@@ -75,10 +75,11 @@ def section():
 Everything in this section is simulated. The machines vary in bearing, turning ring, speed (stated up to 5% off), rate,
 length (25 to 200 revolutions), noise colour, hum, gear mesh and unbalance.
 
-Of {HEALTHY_MACHINES:,} healthy machines, a fault is named on {sum(healthy[fault] for fault in FAULTS)}, {healthy[Condition.ABNORMAL]} are
-`abnormal`, {healthy[Condition.UNDETERMINED]} `undetermined` and {healthy[Condition.HEALTHY]:,} `healthy`.
+Of {HEALTHY_MACHINES:,} healthy machines, a fault is named on {sum(healthy[fault] for fault in FAULTS)}.
+Of the rest, {healthy[Condition.ABNORMAL]} are `abnormal`,
+{healthy[Condition.UNDETERMINED]} `undetermined` and {healthy[Condition.HEALTHY]:,} `healthy`.
 
-The table gives the share of {MACHINES_PER_CELL} damaged machines on which exactly the right parts are named, against each fault's
-power over that of the whole background noise. In brackets: at least one of two.
+The table gives the share of {MACHINES_PER_CELL} damaged machines on which exactly the right parts are named,
+against each fault's power over that of the whole background noise. In brackets: at least one of two.
 
 {table(["Damage", *(f"{snr_db} dB" for snr_db in SNRS_DB), "A sound part named"], rows)}"""

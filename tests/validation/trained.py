@@ -124,6 +124,7 @@ A model of paper 1's four recordings, put to the {strangers} recordings of other
 
 ### A bearing run until it fails
 
-The IMS bearing, with its first {BASELINE_RECORDINGS} recordings as the baseline. The machine is stopped in the last recording.
+The IMS bearing, with its first {BASELINE_RECORDINGS} recordings as the baseline.
+The machine is stopped in the last recording.
 
 {table(["From (2004)", "Recordings", "Envelope", "Baseline", "Verdict"], runs)}"""

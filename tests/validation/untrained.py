@@ -95,8 +95,8 @@ them all. `abnormal` on a healthy recording counts as a false alarm. No real cag
 {table(["Recordings", *COLUMNS.values(), "Verdicts unchanged"], altered)}
 
 The method was designed while looking at these recordings, so expect somewhat less on another rig. As a check on its
-two limits ({LIMITS.damage:g} and {LIMITS.irregular:g}; see [Reading a verdict](verdict.md)), each rig is judged below by the
-limits that do best on the other four, of {len(TRIED_LIMITS)} pairs tried.
+two limits ({LIMITS.damage:g} and {LIMITS.irregular:g}; see [Reading a verdict](verdict.md)),
+each rig is judged below by the limits that do best on the other four, of {len(TRIED_LIMITS)} pairs tried.
 
 {table(["Rig left out", "Limits chosen", *COLUMNS.values()], left_out)}
 

@@ -58,6 +58,8 @@ def run(options: argparse.Namespace) -> int:
     for answer in answers:
         if answer.error:
             warn(answer.error)
+        for notice in answer.diagnosis.notices if answer.diagnosis and options.json else ():
+            warn(f"{answer.file}: {notice}")
     if options.json:
         print_json([as_json(answer) for answer in answers])
     elif any(answer.diagnosis for answer in answers):

@@ -9,6 +9,7 @@ import numpy as np
 
 from spallscope.condition import FAULTS, QUIET, Condition
 from spallscope.diagnosis import quality
+from spallscope.dsp.speed import SURE_SCORE
 from spallscope.dsp.tracking import SpeedProfile
 from spallscope.evidence.kinematics import Kinematics
 from spallscope.evidence.reading import LIMITS, Limits, Reading, read
@@ -78,7 +79,7 @@ def _of_stretch(
         detail = "No fault's lines show in the chosen band, but no other band was searched."
         reading = replace(reading, condition=Condition.UNDETERMINED, detail=detail)
     # A stray comb in a quiet recording is too little to overrule the stated speed.
-    trusted = found.shaft is not None and (found.shaft.score >= 8 or reading.condition in FAULTS)
+    trusted = found.shaft is not None and (found.shaft.score >= SURE_SCORE or reading.condition in FAULTS)
     rpm = 60 * found.shaft.hz if found.shaft and trusted else recording.rpm
     return EnvelopeOpinion(
         reading, stretch, True, obstacle is None, rpm, _fault_hz(recording, rpm), _levels_db(found), found.profile

@@ -10,9 +10,9 @@ import numpy as np
 from spallscope.arrays import Floats
 from spallscope.condition import FAULTS, Condition
 from spallscope.dsp.modulation import Modulation
-from spallscope.dsp.speed import ShaftComb
+from spallscope.dsp.speed import SURE_SCORE, ShaftComb
 from spallscope.evidence.impacts import TELLING_ODDS, Impacts, spacing_odds
-from spallscope.evidence.kinematics import Kinematics
+from spallscope.evidence.kinematics import SLIP, Kinematics
 from spallscope.evidence.trains import HARMONICS, Train, best_train, is_overtone, sideband_ratio
 
 SHARP = 0.001  # the half-width of a line that is locked to the shaft or the mains, as a share of its frequency
@@ -24,6 +24,7 @@ SIDEBANDS = 0.2  # of their carrier's depth: less is not modulation by the load 
 @dataclass(frozen=True, eq=False)
 class Families:
     kinematics: Kinematics
+    stated_hz: float
     shaft: ShaftComb  # its score is 0 where no shaft line shows
     modulation: Modulation
     impacts: Impacts
@@ -60,6 +61,11 @@ class Families:
     def score(self) -> float:
         return self.trains[self.leader].score
 
+    @property
+    def speed_is_guessed(self) -> bool:
+        """Whether the speed is neither the stated one nor shown by a long comb."""
+        return self.shaft.score < SURE_SCORE and abs(self.shaft.hz / self.stated_hz - 1) > SLIP
+
     def expected_hz(self, fault: Condition) -> float:
         return self.kinematics.orders.of(fault) * self.shaft.hz
 
@@ -83,10 +89,10 @@ class Families:
     def further(self, named: dict[Condition, Train]) -> tuple[Condition, Train]:
         """The best train that the named faults' own harmonics and sidebands do not explain."""
         lattice = np.concatenate([self._lattice(fault, train).ravel() for fault, train in named.items()])
-        rest = self.off_shaft.without(lattice, SHARP)
+        rest = replace(self, modulation=self.modulation.without(lattice, SHARP))
         trains = {}
         for fault in (fault for fault in FAULTS if fault not in named):
-            train = self._vetted(fault, best_train(rest, *self.kinematics.trial_rates(fault, self.shaft.hz)))
+            train = self._vetted(fault, rest._best(fault))
             if train.score and self._stands_alone(fault, train, named):
                 # A harmonic that it shares with a named fault is taken to be as deep as its own weakest.
                 weakest = min(train.depths[line.harmonic - 1] for line in train.lines)

@@ -16,6 +16,7 @@ from spallscope.findings import Evidence
 
 RACES = (Condition.OUTER_RACE, Condition.INNER_RACE)
 FAINT = 0.55  # of a limit: too much to call sound, too little to call damaged
+GUESSED_SPEED = 1.45  # of a limit: at some speed in range, many a stray train would fit some part
 UNSURE = "could be early damage or normal for this machine: compare with a baseline, or record again soon"
 COUNTS = {2: "two", 3: "three", 4: "four"}
 
@@ -102,6 +103,8 @@ def _needed(families: Families, limits: Limits) -> float:
     """General roughness raises every part's lines a little. One even comb, on its own, needs less depth."""
     fault = families.leader
     train = families.trains[fault]
+    if families.speed_is_guessed:
+        return GUESSED_SPEED * limits.naming(fault)
     if limits.lone <= train.score < limits.naming(fault) and train.evenness >= 0.3:
         _, further = families.further({fault: train})
         if further.share < 0.3 * train.share:
@@ -158,7 +161,8 @@ def _element_bursts(found: Survey, families: Families, limits: Limits) -> Readin
 
 def _unexplained(found: Survey, families: Families, rival: Train, limits: Limits) -> Reading | None:
     shaft_hz = families.shaft.hz
-    if rival.score >= limits.damage and len(rival.lines) >= 3:
+    fitting = any(abs(train.hz / rival.hz - 1) < 0.005 and train.fit > 0.9 for train in families.trains.values())
+    if rival.score >= limits.damage and len(rival.lines) >= 3 and not fitting:
         detail = (
             f"Impacts repeat at {rival.hz:.1f} Hz ({rival.hz / shaft_hz:.2f} times shaft speed), which fits no part "
             "of this bearing: check the speed and the bearing type, then the parts nearby."

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from spallscope.condition import FAULTS
 from spallscope.dsp.modulation import Modulation
-from spallscope.dsp.speed import FULL_CREDIT, LEAST_SCORE, ShaftComb
+from spallscope.dsp.speed import FULL_CREDIT, LEAST_SCORE, SURE_SCORE, ShaftComb
 from spallscope.evidence.families import TELLING_SHARE, Families
 from spallscope.evidence.impacts import Impacts
 from spallscope.evidence.kinematics import SLIP, Kinematics
@@ -40,7 +40,7 @@ def settle(
 
     def consider(shafts: Iterable[ShaftComb]) -> None:
         for shaft in filter(could_win, shafts):
-            options.append(Families(kinematics, shaft, modulation, impacts))
+            options.append(Families(kinematics, stated_hz, shaft, modulation, impacts))
 
     stated = ShaftComb(stated_hz, 0.0)
     consider([*combs, stated])
@@ -73,4 +73,4 @@ def _speed_weight(shaft: ShaftComb, stated_hz: float) -> float:
     prior -= 40 * max(offset - SPEED_ERROR, 0)
     if not shaft.score:
         return LEAST_SCORE - 1 + prior
-    return min(shaft.score, 8.0) + 0.3 * shaft.score + prior
+    return min(shaft.score, SURE_SCORE) + 0.3 * shaft.score + prior
