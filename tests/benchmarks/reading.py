@@ -62,7 +62,7 @@ def slowest_cancel_s(path):
     return float(np.diff([*checks, time.perf_counter()]).max())
 
 
-def rows(counts=(2_000_000, 20_000_000), repeats=3):
+def rows(counts=(2_000_000, 20_000_000), repeats=5):
     """A dict for each length of file. Times are the least of runs made in turn."""
     results = []
     with tempfile.TemporaryDirectory() as folder:
@@ -71,7 +71,7 @@ def rows(counts=(2_000_000, 20_000_000), repeats=3):
             write_csv(path, count)
             runs = [
                 (seconds(lambda: read_file(path)), seconds(lambda: np.loadtxt(path, delimiter=",", skiprows=1)))
-                for _ in range(repeats if count == min(counts) else 1)
+                for _ in range(repeats if count == min(counts) else 2)
             ]
             ours_s, loadtxt_s = map(min, zip(*runs, strict=True))
             results.append(

@@ -79,7 +79,8 @@ def seconds_in(cells: NDArray[np.str_]) -> Floats:
         codes = np.ascontiguousarray(cells).view(np.uint32).reshape(len(cells), -1)
         start, end = first.start(1), first.end(first.lastindex or 0)
         digits = codes[:, : end + 1] - ord("0")
-        if ((digits[:, max(0, start - 1) :] < 10) == (digits[0, max(0, start - 1) :] < 10)).all():
+        pattern = np.maximum(digits[:, max(0, start - 1) :], 9)  # every digit alike, and all else as it is
+        if (pattern == pattern[0]).all():
             seconds = np.zeros(len(cells))
             for group, scale in enumerate((3600, 60, 1, 10.0 ** -len(first[4] or "")), 1):
                 for power, place in enumerate(reversed(range(*first.span(group)))):

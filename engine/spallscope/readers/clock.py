@@ -16,6 +16,7 @@ LOWEST_UNITLESS_RATE_HZ = 99
 # Excel and MATLAB count days, from 1900 and from the year 0.
 DAY_NUMBERS = ((30_000, 70_000), (720_000, 770_000))
 BLOCK = 512
+PIECE = 2**15
 PROBES = 2000
 
 
@@ -75,31 +76,40 @@ def unwrapped(seconds_of_day: Floats) -> Floats:
 def read_clock(ticks: Floats, unit: str | None, place: Callable[[int], str]) -> Clock:
     """The rate between the clock's breaks. Nothing is sorted or filled in: each break is reported."""
     warnings = []
-    known = np.isfinite(ticks)
-    if np.count_nonzero(known) < 2:
+    if len(ticks) < 2:
         return Clock(None)
-    if not known.all():
+    shortest, longest = _step_range(ticks)
+    if not np.isfinite(longest - shortest):
+        known = np.isfinite(ticks)
+        if np.count_nonzero(known) < 2:
+            return Clock(None)
         warnings.append(f"The clock has no value at {place(int(np.argmin(known)))}.")
         ticks = np.interp(np.arange(len(ticks)), np.flatnonzero(known), ticks[known])
+        shortest, longest = _step_range(ticks)
     tick_s, started_at = SECONDS.get(unit or ""), None
     for scale in [tick_s] if tick_s else [1.0, 1e-3, 1e-6, 1e-9]:
         if started_at := moment_from_unix(float(ticks[0]) * scale):
             tick_s = scale
             break
-    steps = np.diff(ticks)
-    breaks = _breaks(steps, rounding=2 * float(np.spacing(max(abs(ticks[0]), abs(ticks[-1])))))
-    step = _mean_step(steps, breaks)
+    rounding = 2 * float(np.spacing(max(abs(ticks[0]), abs(ticks[-1]))))
+    step: float | None
+    if shortest > 0 and longest < 1.5 * shortest + rounding:
+        breaks, step = np.array([], dtype=int), (float(ticks[-1]) - float(ticks[0])) / (len(ticks) - 1)
+    else:
+        steps = np.diff(ticks)
+        breaks = _breaks(steps, rounding)
+        step = _mean_step(steps, breaks)
     if step is None:
         return Clock(None, started_at, (*warnings, "The clock column does not advance steadily, so it gives no rate."))
     if len(breaks):
-        jump = float(steps[breaks[0]])
+        jump = float(ticks[breaks[0] + 1] - ticks[breaks[0]])
         what = f"has a gap of {(jump - step) * (tick_s or 1):.3g} s" if jump > 0 else "goes back"
         others = f", and breaks in {len(breaks) - 1} more places" if len(breaks) > 1 else ""
         warnings.append(
             f"The clock {what} at {place(int(breaks[0]) + 1)}{others}: the samples are kept in the file's order, "
             "with nothing filled in."
         )
-    elif (drift := _drift(ticks, steps, step)) is not None:
+    elif (drift := _drift(ticks, longest, step)) is not None:
         warnings.append(f"The clock is uneven, most of all near {place(drift)}: its mean rate is used.")
     if tick_s is None and step < 5e-7 and any(low < ticks[0] < high for low, high in DAY_NUMBERS):
         tick_s = 86400.0
@@ -112,11 +122,15 @@ def read_clock(ticks: Floats, unit: str | None, place: Callable[[int], str]) -> 
     return Clock(rate, None, tuple(warnings))
 
 
+def _step_range(ticks: Floats) -> tuple[float, float]:
+    """The shortest and longest step, found without a second array as long as the clock."""
+    pieces = (np.diff(ticks[start : start + PIECE + 1]) for start in range(0, len(ticks) - 1, PIECE))
+    ends = np.array([(steps.min(), steps.max()) for steps in pieces])
+    return float(ends.min()), float(ends.max())
+
+
 def _breaks(steps: Floats, rounding: float) -> Integers:
     """The steps that go back, or are much longer than those around them."""
-    shortest = float(steps.min())
-    if shortest > 0 and steps.max() < 1.5 * shortest + rounding:
-        return np.array([], dtype=int)
     forward = steps[steps > 0]
     if not len(forward):
         return np.flatnonzero(steps < 0)
@@ -145,9 +159,9 @@ def _mean_step(steps: Floats, breaks: Integers) -> float | None:
     return step if step > 0 else None
 
 
-def _drift(ticks: Floats, steps: Floats, step: float) -> int | None:
+def _drift(ticks: Floats, longest_step: float, step: float) -> int | None:
     """Where the clock is furthest from a steady one, if that is further than rounding and jitter explain."""
     probes = np.linspace(0, len(ticks) - 1, PROBES).astype(int)
     offsets = np.abs(ticks[probes].astype(np.float64) - float(ticks[0]) - probes * step)
-    allowed = max(3 * float(steps.max()), 1e-3 * step * len(steps))
+    allowed = max(3 * longest_step, 1e-3 * step * len(ticks))
     return int(probes[np.argmax(offsets)]) if offsets.max() > allowed else None

@@ -17,7 +17,8 @@ Pair: TypeAlias = tuple[str, object]
 LOWEST_UNNAMED_RATE_HZ = 1000
 
 _RATE = re.compile(
-    r"\b(fs|f s|sr|sfreq|srate|fsamp|f sample|(samp|sample|samples|sampling|scan|acquisition|data) ?(rate|freq|frequency)|"
+    r"\b(fs|f s|sr|sfreq|srate|fsamp|f sample|"
+    r"(samp|sample|samples|sampling|scan|acquisition|data) ?(rate|freq|frequency)|"
     r"samples per (second|sec)|abtast(rate|frequenz))\b|采样频?率"
 )
 _INTERVAL = re.compile(
