@@ -130,6 +130,9 @@ def test_what_cannot_be_learnt_gets_one_sentence(qtbot, state, add, view, press)
     select_in(qtbot, view, field(view, "ELM-AdaBoost looks at"), FeatureSet.ORDERS)
     press(view.train_button)
     assert item.name in view.error.text() and "speed" in view.error.text() and state.project.model is None
+    state.undo()
+    settle(qtbot, state)
+    assert view.error.isHidden()
 
 
 def test_healthy_recordings_alone_give_a_baseline_without_an_accuracy(state, add, view, press):

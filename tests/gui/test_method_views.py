@@ -1,5 +1,6 @@
 """The Decomposition, Optimization and Clustering views, and the recordings that they read."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import pytest
 
 from spallscope.condition import Condition
 from spallscope.dsp.denoise import Denoising, Rule, denoise
+from spallscope.learning.optimisation import optimise
 from spallscope.progress import SILENT
 from spallscope.project.project import Project
 from spallscope_gui import theme
-from spallscope_gui.panels.methods import material
+from spallscope_gui.panels.methods import material, optimization
 from spallscope_gui.panels.methods.classifier import ClassifierView
 from spallscope_gui.panels.methods.clustering import ClusteringView
 from spallscope_gui.panels.methods.decomposition import DecompositionView
@@ -55,6 +57,7 @@ def test_every_page_fits_a_small_screen_and_exports_its_plots(qtbot, state, item
         theme.changed.emit()  # draws the page a second time
         settle(qtbot, state)
         assert page.isVisible() and view.rect().contains(page.mapTo(view, page.rect().bottomRight()))
+        assert view.minimumSizeHint().width() <= 720
         for plot in filter(lambda plot: plot.canvas.isVisible(), page.findChildren(Plot)):
             write_csv(tmp_path / "plot.csv", plot.columns())
             heading, *rows = (tmp_path / "plot.csv").read_text(encoding="utf-8-sig").splitlines()
@@ -79,6 +82,11 @@ def test_denoising_and_the_stretch_follow_their_controls(qtbot, state, items):
     select_in(qtbot, view, field(view, "Denoising"), None)
     assert [series.name for series in view.page.signal.series] == ["raw"]
     assert not field(view, "Wavelet").isEnabled()
+    assert view.page.signal.x_range == view.page.parts.x_range == pytest.approx((1.7, 1.8))
+    view.slider.setValue(0)
+    settle(qtbot, state)
+    assert view.page.signal.x_range == view.page.parts.x_range == pytest.approx((0, 4095 / 12000))
+    assert not view.page.signal.zoomed and not view.page.parts.zoomed
     view.form.reset_button.click()
     assert view.bench.settings.denoising == Denoising()
 
@@ -127,6 +135,17 @@ def test_a_result_follows_the_labels_and_nothing_else(qtbot, state, items):
 
     select_in(qtbot, view, view.scope_choice, Scope.SELECTED)
     assert [item.id for item in view.answer.items] == [items[0].id]
+
+
+def test_an_answer_that_no_longer_holds_fades_until_the_next_is_in(qtbot, state, items, monkeypatch):
+    view = shown(qtbot, state, OptimizationView)
+    go = threading.Event()
+    monkeypatch.setattr(optimization, "optimise", lambda *given: go.wait(60) and optimise(*given))
+    state.edit(items[:1], "Set label", label=None)
+    qtbot.waitUntil(view.veil.isVisible)
+    go.set()
+    settle(qtbot, state)
+    assert view.veil.isHidden() and len(view.page.table.rows) == 3
 
 
 def test_another_project_starts_afresh(qtbot, state, items, tmp_path):

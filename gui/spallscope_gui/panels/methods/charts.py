@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
 from spallscope.arrays import Floats
@@ -41,6 +42,10 @@ class PageChart(Chart):
             below.addWidget(self.legend)
             below.addStretch()
             grid.addLayout(below, 2, 0)
+
+    def pen(self, colour: str, width: float = 1.0) -> QPen:
+        """As thick on a dense screen as on any other."""
+        return pg.mkPen(colour, width=width * self.devicePixelRatioF())
 
     def count_along_x(self, numbers: range) -> None:
         self.x_axis.setTicks([[(number, str(number)) for number in numbers]])

@@ -50,6 +50,7 @@ class ClassifierView(MethodView):
         )
         super().__init__(state, {"Accuracy": AccuracyPage, "Details": DetailsPage}, settings)
         self._obstacle: Advice | None = None
+        self._refused_digest = ""
         self.published_button = button("As published", partial(self.bench.set_settings, AS_PUBLISHED), "link")
         self.published_button.setToolTip("The papers' choices: LCD-MPE features, and each state's own m and L")
         self.form.links.insertWidget(1, self.published_button)
@@ -116,7 +117,10 @@ class ClassifierView(MethodView):
         self.save_button.setVisible(model is not None)
         self.stop_button.setVisible(stored is not None)
         self.simulated.setVisible(bool(model and self.answer and any(item.simulated for item in self.answer.items)))
-        self.summary.setText(_summary(stored, model) if stored and model else "" if stored else "No model is in use.")
+        summary = _summary(stored, model) if stored and model else "" if stored else "No model is in use."
+        self.summary.setText("Training a new model…" if stored and training else summary)
+        if self.error.text() and digest(self.examples) != self._refused_digest:  # the cause may have been mended
+            self._clear_error()
         self.stale.say(self._staleness(stored, model) if stored and model and not training else None)
 
     def train(self) -> None:
@@ -164,6 +168,7 @@ class ClassifierView(MethodView):
         self.invalidate()
 
     def _refused(self, error: object) -> None:
+        self._refused_digest = digest(self.examples)
         self.error.say(error)
         self.invalidate()
         if not self.isVisible():

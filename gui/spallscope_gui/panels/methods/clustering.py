@@ -11,7 +11,7 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from spallscope.arrays import Floats, Integers
-from spallscope.learning.clustering import MOST_CLUSTERS, Clustering, cluster
+from spallscope.learning.clustering import LEAST_SILHOUETTE, MOST_CLUSTERS, Clustering, cluster
 from spallscope.learning.dataset import Origin
 from spallscope.learning.scores import tally
 from spallscope.progress import Progress
@@ -26,6 +26,7 @@ from spallscope_gui.panels.methods.settings_form import OBJECTIVE, RATE, SEED, T
 from spallscope_gui.panels.methods.view import Advice, MethodView, Page, Question
 from spallscope_gui.panels.methods.wording import census_words, percent, state_words
 from spallscope_gui.panels.methods.workbench import Scope
+from spallscope_gui.plots.marks import Level
 from spallscope_gui.plots.numbers import span_words
 from spallscope_gui.widgets import Label, button, counted
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from spallscope_gui.state import State
 
 SIGNAL_JOB = "signal of a point"
+MIXED_BITS = 0.2  # the PAE of clusters in which about one window in thirty is a stranger
 NEEDS_LABELS = "needs labels"
 PAC_TIP = "Partition coefficient: 1 where each window belongs to one cluster alone. It is high even on noise."
 PAE_TIP = "Partition entropy, in bits: 0 where no cluster mixes labelled states."
@@ -43,10 +45,10 @@ RATE_TIP = (
 
 def suggestion_words(result: Clustering) -> str:
     found = f"fall into {result.suggested} groups" if result.suggested > 1 else "form no clear groups"
-    states = len(set(filter(None, result.labels)))
-    if states < 2:
-        return f"The {len(result.origins):,} windows {found}."
-    return f"The windows {found}. The labels name {states} states."
+    mixing = result.optimised.partition_entropy
+    if mixing is None:
+        return f"The windows {found}."
+    return f"The windows {found}. The clusters {'mix' if mixing > MIXED_BITS else 'separate'} the labelled states."
 
 
 def _sources(result: Clustering) -> Integers:
@@ -91,6 +93,7 @@ class MapPage(Page):
         self.state.selection_changed.connect(self._highlight)
 
     def begin(self, answer: Answer) -> None:
+        super().begin(answer)
         self.state.worker.cancel(SIGNAL_JOB)
         self.picked = self._stretch = None
 
@@ -185,7 +188,7 @@ class MembersPage(Page):
         self.clusters = Table("Clusters", selectable=True, wide_column=1)
         self.clusters.clicked.connect(self._select_cluster)
         self.clusters.activated.connect(self._select_cluster)
-        self.silhouettes = PageChart(self.state, "Groups", "Number of clusters", "Silhouette")
+        self.silhouettes = PageChart(self.state, "Groups", "Number of clusters", "Least silhouette")
         self.silhouettes.count_along_x(range(2, MOST_CLUSTERS + 1))
         self.recordings = Table("Recordings by cluster", selectable=True, scrolls=True, wide_column=1)
         self.recordings.clicked.connect(self._select_recording)
@@ -193,8 +196,8 @@ class MembersPage(Page):
         left = QVBoxLayout()
         left.addWidget(self.clusters)
         words = (
-            "Click a cluster to select its recordings, and label them at once. The suggested number is the largest "
-            "whose silhouette is nearly the best."
+            "Click a cluster to select its recordings, and label them at once. The suggestion is the largest number "
+            "of clusters that all stand apart, as their silhouettes reaching the dashed line show."
         )
         left.addWidget(Label(words, "muted", wrap=True))
         left.addStretch()
@@ -232,6 +235,7 @@ class MembersPage(Page):
             if bars:
                 self.silhouettes.bars(list(bars), list(bars.values()), colour, "suggested" if chosen else "")
         self.silhouettes.fit((1.4, MOST_CLUSTERS + 0.6), (min([0, *result.silhouettes.values()]), 1))
+        self.silhouettes.set_marks([Level(LEAST_SILHOUETTE, colours.muted)])
         if not result.silhouettes:
             self.silhouettes.say("There are too few windows to count groups.")
 

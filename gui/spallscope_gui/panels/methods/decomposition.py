@@ -25,7 +25,7 @@ from spallscope_gui.panels.methods.settings_form import DENOISING
 from spallscope_gui.panels.methods.view import Advice, MethodView, Page, Question
 from spallscope_gui.panels.methods.wording import percent
 from spallscope_gui.plots.export import Column
-from spallscope_gui.plots.marks import Mark, Pin, Rule
+from spallscope_gui.plots.marks import Mark, Pin, Range, Rule
 from spallscope_gui.plots.numbers import figure, span_words
 from spallscope_gui.widgets import Label
 
@@ -85,14 +85,31 @@ class ComponentsPage(Page):
         self.body.addWidget(self.caution)
         self.body.addWidget(self.signal, 2)
         self.body.addWidget(self.parts, 5)
+        self._whole: Range = (-1, -1)
         self.signal.viewport.sigXRangeChanged.connect(self._zoom_parts)
         self.parts.viewport.sigXRangeChanged.connect(self._zoom_signal)
 
     def _zoom_parts(self) -> None:
-        _follow(self.signal, self.parts)
+        self._match(self.parts, self.signal.x_range)
 
     def _zoom_signal(self) -> None:
-        _follow(self.parts, self.signal)
+        self._match(self.signal, self.parts.x_range)
+
+    def _match(self, chart: PageChart, span_s: Range) -> None:
+        if np.allclose(span_s, self._whole, rtol=0, atol=1e-9):
+            chart.reset_zoom()
+        elif not np.allclose(span_s, chart.x_range, rtol=0, atol=1e-9):
+            chart.zoom_to(*span_s)
+
+    def begin(self, answer: Answer) -> None:
+        """Another denoising of the same samples keeps the zoom, so that the two can be compared."""
+        result = answer.value[0]
+        whole = result.times_s[0], result.times_s[-1]
+        if whole != self._whole or not np.array_equal(result.raw, self.drawn.value[0].raw):
+            self._whole = whole
+            for chart in (self.signal, self.parts):
+                chart.set_home(self._whole, (0, 1))
+                chart.reset_zoom()
 
     def draw(self, answer: Answer) -> None:
         result, unit, denoising = answer.value
@@ -109,11 +126,6 @@ class ComponentsPage(Page):
         self.parts.show_parts(result, unit)
         self.caution.setText("Denoising removes most of this signal, and may take a fault's impacts with it.")
         self.caution.setVisible(result.variance_kept < LITTLE_KEPT)
-
-
-def _follow(leader: PageChart, follower: PageChart) -> None:
-    if not np.allclose(leader.x_range, follower.x_range, rtol=0, atol=1e-9):
-        follower.viewport.setXRange(*leader.x_range, padding=0)
 
 
 class ComponentEntropyPage(Page):
@@ -180,7 +192,11 @@ class DecompositionView(MethodView):
         if shown.item is None:
             return Advice("No recording is selected", "Select one in the list on the left to see its components.")
         if shown.recording is None:
-            return Advice("", f"Reading {shown.item.name}…") if shown.busy else Advice("No signal", shown.error or "")
+            return (
+                Advice("", f"Reading {shown.item.name}…", passing=True)
+                if shown.busy
+                else Advice("No signal", shown.error or "")
+            )
         recording = shown.recording
         start_s = self._place_stretch(recording)
         return Question(

@@ -195,6 +195,7 @@ class StudyPage(Page):
         self.body.addLayout(_even_grid([self.by_length, self.by_m, self.by_delay, corner]), 1)
 
     def begin(self, answer: Answer) -> None:
+        super().begin(answer)
         labels, chosen = [state.label for state in answer.value.states], self.label.value
         self.label.offer([(capital(state_words(label)), label) for label in labels])
         self.label.display(chosen if chosen in labels else labels[0])

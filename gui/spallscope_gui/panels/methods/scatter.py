@@ -59,13 +59,15 @@ class Scatter(PageChart):
                 self._dots(np.flatnonzero(assignments == number), colour, str(number + 1))
             reach.append(ellipse(centre, covariance))
             self.curve(reach[-1][0], reach[-1][1], colour, listed=False)
-        self._rings = self.add(pg.ScatterPlotItem(brush=None, pen=colours.text, size=self._size, antialias=True))
+        self._rings = self.add(
+            pg.ScatterPlotItem(brush=None, pen=self.pen(colours.text), size=self._size, antialias=True)
+        )
         self.add(pg.ScatterPlotItem(*grouping.centres.T, symbol="+", size=13, brush=colours.text, pen=colours.surface))
         low, high = np.hstack(reach).min(axis=1), np.hstack(reach).max(axis=1)
         margin = np.maximum(0.06 * (high - low), 1e-9)
         numbers = enumerate(() if by_state else grouping.centres.tolist(), 1)
         self.set_marks([Pin(x, y, colours.text, str(number), Shape.DOT) for number, (x, y) in numbers])
-        self._picked = self.add(pg.ScatterPlotItem(brush=None, pen=pg.mkPen(colours.text, width=2.5), size=17))
+        self._picked = self.add(pg.ScatterPlotItem(brush=None, pen=self.pen(colours.text, 2.5), size=17))
         self.fit(*zip(low - margin, high + margin, strict=True))
 
     def highlight(self, windows: Integers, picked: int | None) -> None:

@@ -38,11 +38,11 @@ class LandscapeChart(PageChart):
         levels = float(np.percentile(landscape.fitness, DARKEST_PERCENTILE)), float(landscape.fitness.max())
         self.clear()
         self.image(landscape.fitness.T, x, y, "fitness", levels=levels)
-        self._trails = self.add(pg.PlotCurveItem(pen=PARTICLE + "a0", connect="pairs", antialias=True))
-        self.particles = self.add(pg.ScatterPlotItem(brush=PARTICLE, pen=RIM, size=8, antialias=True))
-        self.leader = self.add(pg.ScatterPlotItem(brush=LEADER, pen=RIM, size=12, symbol="d", antialias=True))
+        self._trails = self.add(pg.PlotCurveItem(pen=self.pen(PARTICLE + "c0"), connect="pairs", antialias=True))
+        self.particles = self.add(pg.ScatterPlotItem(brush=PARTICLE, pen=self.pen(RIM), size=8, antialias=True))
+        self.leader = self.add(pg.ScatterPlotItem(brush=LEADER, pen=self.pen(RIM), size=12, symbol="d", antialias=True))
         best = landscape.optimum
-        self.add(pg.ScatterPlotItem([best.length], [best.m], brush=None, pen=pg.mkPen(RIM, width=2), size=18))
+        self.add(pg.ScatterPlotItem([best.length], [best.m], brush=None, pen=self.pen(RIM, 2), size=18))
         self.set_marks([Pin(best.length, best.m, theme.current().text, "exact optimum")])
         self.legend.add("swarm's best", LEADER)
         margin = 0.015 * (x[1] - x[0])  # the optimum often lies on the edge

@@ -50,6 +50,7 @@ class Advice:
     title: str
     hint: str = ""
     retry: bool = False
+    passing: bool = False  # it will soon be over, so a page that is on show only fades
 
 
 def _refresh_now(panel: Panel) -> None:
@@ -82,16 +83,18 @@ class Page(Panel):
         if self.answer is None:
             return
         if self.answer is not self.drawn:
-            self.drawn, items = self.answer, self.answer.items
+            items = self.answer.items
             caption = items[0].name if len(items) == 1 else self.state.project.name
             for plot in self.findChildren(Plot):
                 plot.caption = f"{caption} (simulated)" if any(item.simulated for item in items) else caption
-                plot.reset_zoom()
             self.begin(self.answer)
+            self.drawn = self.answer
         self.draw(self.answer)
 
     def begin(self, answer: Answer) -> None:
         """Called once for each answer, before it is first drawn."""
+        for plot in self.findChildren(Plot):
+            plot.reset_zoom()
 
     def draw(self, answer: Answer) -> None:
         raise NotImplementedError
@@ -237,10 +240,8 @@ class MethodView(Panel):
         elif self.answer:
             self.page.present(self.answer)
             self._show(self.page, self.answer.notes)
-        elif not self.page.answer or self.page.isHidden():
-            self._advise(Advice("", f"{question.activity}…"))
-        elif not self._veil_soon.isActive():
-            self._veil_soon.start()
+        else:
+            self._advise(Advice("", f"{question.activity}…", passing=True))
 
     def _ask(self, question: Question) -> None:
         self._asked, self.answer, self._setback = question, None, None
@@ -272,6 +273,11 @@ class MethodView(Panel):
         self.ask_again()
 
     def _advise(self, advice: Advice) -> None:
+        page = self.pages.get(self.switch.current)
+        if advice.passing and page and not page.isHidden():
+            if not self._veil_soon.isActive():
+                self._veil_soon.start()
+            return
         self.advice.say(advice.title, advice.hint)
         self.retry_button.setVisible(advice.retry)
         self._show(self.advice, ())
