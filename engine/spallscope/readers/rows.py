@@ -1,14 +1,16 @@
 """Turns the lines of a table into columns of numbers, a piece at a time.
 
-numpy parses each piece. Only lines that it refuses are read cell by cell, to mend them or to name the mistake.
+msgspec or numpy parses each piece. Only lines that both refuse are read cell by cell, to mend them or to name the mistake.
 """
 
 import math
+import struct
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 
 from spallscope.arrays import Floats
@@ -18,6 +20,7 @@ from spallscope.readers.layout import Layout, is_comment
 from spallscope.readers.limits import MAX_VALUES, require_within
 
 RETRY_LINES = 64
+_JSON_NUMBERS = msgspec.json.Decoder(list[float])  # up to twice as quick as numpy, and as exact
 _FIELD_TYPES = {Kind.NUMBER: "f8", Kind.TIME: "U40", Kind.TEXT: "U1", Kind.EMPTY: "U1"}
 
 
@@ -53,14 +56,17 @@ class RowReader:
 
     def feed(self, text: str, first_line: int) -> int:
         """Read whole lines, the first of which has this number. Returns how many there were."""
-        lines = text.split("\n")
         # Where commas mark decimals, a point may group thousands, which numpy would misread.
         marks = {mark for mark, kind in zip(self._marks, self._kinds, strict=True) if kind is Kind.NUMBER}
         only_numbers = Kind.TIME not in self._kinds and Kind.TEXT not in self._kinds
         is_plain = "," not in marks or (
             self._separator != "," and not (marks == {","} and only_numbers and "." in text)
         )
-        plain = text.replace(",", ".").split("\n") if "," in marks else lines
+        pointed = text.replace(",", ".") if "," in marks else text
+        if is_plain and (count := self._parse_bare(pointed, first_line)):
+            return count
+        lines = text.split("\n")
+        plain = lines if pointed is text else pointed.split("\n")
         if not (is_plain and self._parse(plain, first_line)):
             for start in range(0, len(lines), RETRY_LINES):
                 part = slice(start, start + RETRY_LINES)
@@ -78,6 +84,26 @@ class RowReader:
             columns = {index: values[:-1] for index, values in columns.items()}
             warnings.append(f"The last row, {self._noun} {self._short[0]}, is incomplete and left out.")
         return {index: values for index, values in columns.items() if _has_values(values)}, warnings
+
+    def _parse_bare(self, text: str, first_line: int) -> int:
+        """The quickest way, for lines of bare numbers, which are nearly a JSON array. Returns their count, or 0."""
+        if set(self._kinds[: self._width]) != {Kind.NUMBER}:
+            return 0
+        data, separator = text.encode(errors="replace"), self._separator.encode()
+        frame = data.translate(None, b"0123456789.+-eE ".replace(separator, b"")) + b"\n"
+        count = len(frame) // self._width
+        if frame != (separator * (self._width - 1) + b"\n") * count:
+            return 0
+        try:
+            numbers = _JSON_NUMBERS.decode(b"[%b]" % data.translate(bytes.maketrans(separator + b"\n", b",,")))
+        except msgspec.MsgspecError:
+            return 0
+        if len(numbers) != len(frame):
+            return 0
+        self._require_unbroken(self._width)
+        table = np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers)).reshape(count, self._width)
+        self._keep(dict(enumerate(table.T)), range(first_line, first_line + count))
+        return count
 
     def _parse(self, lines: list[str], first_line: int) -> bool:
         """The quick way, for lines that are all alike."""

@@ -167,3 +167,10 @@ def test_a_damaged_sheet_keeps_a_row_for_each_line(tmp_path):
             assert len(rows) >= 19
             assert all((row.entry is None) != (row.error is None) for row in rows)
     assert read > 150
+
+
+def test_long_numbers_are_parsed_to_the_last_bit(tmp_path):
+    random_bits = np.random.default_rng(0)
+    values = random_bits.normal(size=(5000, 2)) * 10.0 ** random_bits.integers(-30, 30, size=(5000, 2))
+    np.savetxt(tmp_path / "run.csv", values, "%.18e", ",", header="acc 1,acc 2")
+    np.testing.assert_array_equal([each.samples for each in read_file(tmp_path / "run.csv").channels], values.T)
