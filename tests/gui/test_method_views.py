@@ -161,7 +161,7 @@ def test_unlabelled_recordings_are_grouped_and_can_be_labelled_by_cluster(qtbot,
     healthy = [add(Condition.HEALTHY, number).id for number in (0, 1)]
     add(Condition.OUTER_RACE)
     view = shown(qtbot, state, ClusteringView)
-    assert "fall into 2 groups" in view.page.finding.text()
+    assert "suggest 2 groups" in view.page.finding.text()
     assert [row[1] for row in cells(view.page.table)[:2]] == ["needs labels"] * 2
 
     page = turn_to(qtbot, view, "Members")

@@ -59,7 +59,7 @@ class ClassifierView(MethodView):
         self.summary = ElidedLabel()
         self.simulated = Label("Simulated", "badge")
         self.save_button = button("Save…", self.save, "link")
-        self.load_button = button("Load a model…", self.load, "link")
+        self.load_button = button("Load model…", self.load, "link")
         self.stop_button = button("Stop using", partial(state.set_model, None), "link")
         self.stop_button.setToolTip("Leave this project's verdicts to the untrained evidence. Undo brings it back.")
         self.error, self.stale = InlineError(), InlineError("notice")
@@ -226,5 +226,5 @@ def _obstacle(examples: Sequence[Item]) -> Advice | None:
 def _summary(stored: StoredModel, model: Model) -> str:
     learnt = counted(sum(model.recordings.values()), "recording")
     if stored.trained_on:
-        return f"In use: trained on {learnt}, {stored.created_at:%Y-%m-%d %H:%M}"
+        return f"In use: trained {stored.created_at:%Y-%m-%d} on {learnt}"
     return f"In use: {stored.name}, trained and tested elsewhere on {learnt}"

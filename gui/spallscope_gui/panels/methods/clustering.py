@@ -44,7 +44,7 @@ RATE_TIP = (
 
 
 def suggestion_words(result: Clustering) -> str:
-    found = f"fall into {result.suggested} groups" if result.suggested > 1 else "form no clear groups"
+    found = f"suggest {result.suggested} groups" if result.suggested > 1 else "form no clear groups"
     mixing = result.optimised.partition_entropy
     if mixing is None:
         return f"The windows {found}."

@@ -56,7 +56,8 @@ class Scatter(PageChart):
         for number, (centre, covariance) in enumerate(zip(grouping.centres, grouping.covariances, strict=True)):
             colour = colours.colour(grouping.names[number]) if by_state else cluster_colour(number)
             if not by_state:
-                self._dots(np.flatnonzero(assignments == number), colour, str(number + 1))
+                symbol = "o" if number < len(colours.series) else "s"  # where the colours come round again
+                self._dots(np.flatnonzero(assignments == number), colour, str(number + 1), symbol)
             reach.append(ellipse(centre, covariance))
             self.curve(reach[-1][0], reach[-1][1], colour, listed=False)
         self._rings = self.add(
@@ -80,12 +81,12 @@ class Scatter(PageChart):
     def _size(self) -> int:
         return 7 if len(self._grouping.points) < CROWDED else 5
 
-    def _dots(self, windows: Integers, colour: str, name: str) -> None:
+    def _dots(self, windows: Integers, colour: str, name: str, symbol: str = "o") -> None:
         if len(windows):
             origins = [self._result.origins[window] for window in windows]
             labels = [f"{self._items_shown[each.example].name}, {each.start_s:.2f} s" for each in origins]
             x, y = self._grouping.points[windows].T
-            self.points(x, y, colour, name, size=self._size, labels=labels, keys=windows.tolist())
+            self.points(x, y, colour, name, symbol=symbol, size=self._size, labels=labels, keys=windows.tolist())
 
     def columns(self) -> list[Column]:
         result, grouping = self._result, self._grouping

@@ -288,7 +288,7 @@ class MethodView(Panel):
             if widget is not shown:
                 widget.hide()
         shown.show()
-        more = [f"({len(notes) - NOTES_SHOWN} more: point here.)"] if len(notes) > NOTES_SHOWN else []
+        more = [f"(Hover for {len(notes) - NOTES_SHOWN} more.)"] if len(notes) > NOTES_SHOWN else []
         self.notes.setText(" ".join([*notes[:NOTES_SHOWN], *more]))
         self.notes.setToolTip(plain_tooltip("\n".join(notes[:NOTES_IN_TIP])) if more else "")
         self.notes.setVisible(bool(notes))
