@@ -1,12 +1,13 @@
 """Times opening a long CSV against `numpy.loadtxt`, and how time and memory grow with its length.
 
-Run `python -m tests.benchmarks.reading`. Memory is the peak that tracemalloc sees, arrays included.
+Run `python -m tests.benchmarks.reading`.
 """
 
+import subprocess
+import sys
 import tempfile
 import threading
 import time
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,14 @@ from tests.markdown import table
 TARGET_RATIO = 1.5
 FS_HZ = 25600
 BLOCK = 10 * FS_HZ
+MEMORY_PROBE = """
+import sys
+from spallscope.readers.files import read_file
+peak_kb = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+before = peak_kb()
+read_file(sys.argv[1])
+print(peak_kb() - before)
+"""
 
 
 def write_csv(path, count):
@@ -37,12 +46,11 @@ def seconds(work):
     return time.perf_counter() - start
 
 
-def peak_mb(work):
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
+def peak_mb(path):
+    """How far reading raises the peak memory of a new process. NaN except on Linux."""
+    if sys.platform != "linux":
+        return float("nan")
+    return float(subprocess.check_output([sys.executable, "-c", MEMORY_PROBE, path])) / 1e3
 
 
 def longest_stall_s(work):
@@ -81,7 +89,7 @@ def rows(counts=(2_000_000, 20_000_000), repeats=5):
                     "spallscope_s": ours_s,
                     "loadtxt_s": loadtxt_s,
                     "ratio": ours_s / loadtxt_s,
-                    "peak_mb": peak_mb(lambda: read_file(path)),
+                    "peak_mb": peak_mb(path),
                     "longest_stall_s": longest_stall_s(lambda: read_file(path)),
                     "slowest_cancel_s": slowest_cancel_s(path),
                 }

@@ -1,6 +1,6 @@
 """Turns the lines of a table into columns of numbers, a piece at a time.
 
-msgspec or numpy parses each piece. Only lines that both refuse are read cell by cell, to mend them or to name the mistake.
+msgspec or numpy parses each piece. Lines that both refuse are read cell by cell, to name the mistake.
 """
 
 import math
