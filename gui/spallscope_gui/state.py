@@ -261,10 +261,8 @@ class State(QObject):
             )
         elif len(done) > 1:
             failures = sum(item.diagnosis is None for item in map(self.project.items.get, done) if item)
-            rest = f" The list says why {failures:,} could not be." if failures else ""
-            self.say(
-                f"Diagnosed {counted(len(done) - failures, 'recording')} in {time.monotonic() - started_s:.1f} s.{rest}"
-            )
+            rest = f" {counted(failures, 'recording')} got no verdict: select one to see why." if failures else ""
+            self.say(f"Diagnosis finished in {time.monotonic() - started_s:.1f} s.{rest}")
 
     def _batch_done(self, tasks: list[Task], started_s: float, done: set[int]) -> None:
         self._save_findings()

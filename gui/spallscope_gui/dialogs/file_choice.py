@@ -52,9 +52,9 @@ def ask_save_path(
 
 
 def _last(settings: QSettings, place: str) -> str:
-    return str(
-        settings.value(place) or QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    )
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    folders = (str(settings.value(place) or ""), documents)
+    return next((folder for folder in folders if os.access(folder, os.F_OK)), str(Path.home()))
 
 
 def _refuse(parent: QWidget, text: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QCompleter
+from PySide6.QtWidgets import QComboBox, QCompleter, QListView
 
 from spallscope.bearing import Bearing
 from spallscope.catalogue import all_bearings, find_bearing, shipped_bearings
@@ -30,6 +30,9 @@ class BearingField(Choice):
         assert completer is not None
         completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        matches = QListView(spacing=2)
+        matches.setProperty("role", "popup")
+        completer.setPopup(matches)
         self.edit_button = button("Other…", self._open_dialog)
         self.edit_button.setToolTip("Give the geometry or the orders, and keep the bearing in your own catalogue.")
         self.edit_button.setStyleSheet("padding-left: 5px; padding-right: 5px")
