@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from spallscope.dsp.spectrum import Spectrum
+if TYPE_CHECKING:
+    from spallscope.dsp.spectrum import Spectrum
 
 _PROMINENT = 0.25  # of the tallest peak in view: what stepping from peak to peak stops at
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # In the order of the tabs: Signal, Decomposition, Optimization, Clustering, Classifier, Trend.
 TABS: dict[str, str] = {
+    "Signal": "signal.tab:SignalPanel",
     "Decomposition": "methods.tabs:DecompositionTab",
     "Optimization": "methods.tabs:OptimizationTab",
     "Clustering": "methods.tabs:ClusteringTab",
@@ -22,6 +23,7 @@ TABS: dict[str, str] = {
 
 # Above the set-up, in the right-hand column.
 CARDS: list[str] = [
+    "verdict:VerdictCard",
 ]  # fmt: skip
 
 

@@ -75,9 +75,14 @@ class Axis(pg.AxisItem):
     def __init__(self, orientation: str) -> None:
         self.suffix = ""
         self.least_step = 0.0  # 1 for an axis that counts
-        self._gap = 85 if orientation == "bottom" else 26
+        self._gap = 72 if orientation == "bottom" else 26
         super().__init__(orientation)
         self.enableAutoSIPrefix(False)
+
+    def boundingRect(self) -> QRectF:
+        """With a grid, pyqtgraph leaves no room for the labels at the two ends, and drops them."""
+        sides = (-20, 0, 12, 0) if self.orientation == "bottom" else (0, -6, 0, 7)
+        return super().boundingRect().adjusted(*sides)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         low, high = sorted((low * self.scale, high * self.scale))

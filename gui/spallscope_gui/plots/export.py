@@ -15,6 +15,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from spallscope.progress import SILENT, Progress
+from spallscope.project.export import FORMULA_STARTS
 from spallscope.storage import replacing
 from spallscope_gui import theme
 
@@ -55,7 +56,7 @@ def _cells(column: Column, done: int) -> list[str]:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
         return "'" + value
     return "" if value is None else str(value)
 

@@ -1,0 +1,165 @@
+"""What the Signal tab draws, made in the background and scaled as the analyst asks."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from spallscope.arrays import Floats
+from spallscope.dsp.outline import Outline
+from spallscope.errors import InputError
+from spallscope.findings import Focus
+from spallscope.progress import Progress
+from spallscope.project.records import Task
+from spallscope.recording import Recording
+from spallscope.units import UNITS, Quantity, size_in_si
+from spallscope_gui.plots.marks import Range
+from spallscope_gui.plots.trace import Trace
+
+if TYPE_CHECKING:
+    from spallscope.dsp.kurtogram import Kurtogram
+    from spallscope.dsp.spectrogram import Spectrogram
+    from spallscope.dsp.spectrum import Spectrum
+
+_SPEEDS_ALIKE = 0.02
+_SPECTRUM_LOWEST_HZ = 2.0
+
+
+@dataclass(frozen=True)
+class Scale:
+    orders: bool = False
+    decibels: bool = False
+    velocity: bool = False
+    rms: bool = True
+
+    @property
+    def gain(self) -> float:
+        """From peak amplitudes."""
+        return math.sqrt(0.5) if self.rms else 1.0
+
+    def unit_words(self, unit: str | None) -> str:
+        return " ".join(filter(None, ("dB" if self.decibels else "", unit, "RMS" if self.rms else "peak")))
+
+    def trace(self, name: str, spectrum: Spectrum, unit: str | None) -> Trace:
+        outline = Outline(spectrum.amplitudes)
+        return Trace(name, outline, spectrum.step_hz, self.unit_words(unit), self.gain, self.decibels)
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    """A recording as acceleration or as velocity, with the spectrum of the chosen stretch."""
+
+    recording: Recording
+    velocity: bool
+    span_s: Range | None
+    outline: Outline
+    spectrum: Spectrum
+
+    @property
+    def unit(self) -> str | None:
+        return "mm/s" if self.velocity else self.recording.unit
+
+    def waveform(self, name: str) -> Trace:
+        return Trace(name, self.outline, 1 / self.recording.fs_hz, self.unit or "Amplitude")
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Another recording, demodulated in the same band as the one on show."""
+
+    name: str
+    signals: Signals
+    envelope: Spectrum | None
+    rpm: float | None
+
+
+def is_acceleration(recording: Recording) -> bool:
+    return size_in_si(recording.unit, Quantity.ACCELERATION) is not None
+
+
+def stretch(samples: Floats, fs_hz: float, span_s: Range | None) -> Floats:
+    return samples if span_s is None else samples[round(span_s[0] * fs_hz) : round(span_s[1] * fs_hz)]
+
+
+def prepare(
+    recording: Recording, velocity: bool, span_s: Range | None, earlier: Signals | None, progress: Progress
+) -> Signals:
+    from spallscope.dsp.integration import velocity_waveform
+    from spallscope.dsp.spectrum import amplitude_spectrum, velocity_spectrum
+
+    velocity = velocity and is_acceleration(recording)
+    samples, fs_hz = recording.samples, recording.fs_hz
+    if earlier and earlier.recording is recording and earlier.velocity == velocity:
+        outline = earlier.outline
+    else:
+        moved = velocity_waveform(samples, fs_hz, recording.unit, progress=progress.part(0, 0.4)) if velocity else None
+        outline = Outline(samples if moved is None else moved, progress.part(0.4, 0.5))
+    chosen = stretch(samples, fs_hz, span_s)
+    spectrum = amplitude_spectrum(chosen if len(chosen) >= 4 else samples, fs_hz, progress=progress.part(0.5, 1))
+    if velocity:
+        spectrum = velocity_spectrum(spectrum, recording.unit, _SPECTRUM_LOWEST_HZ) or spectrum
+    return Signals(recording, velocity, span_s, outline, spectrum)
+
+
+def compare(task: Task, velocity: bool, band_hz: Range | None, progress: Progress) -> Comparison:
+    from spallscope.diagnosis.pipeline import examine
+    from spallscope.readers.loading import load
+
+    recording = load(task.item.entry, progress.part(0, 0.3))
+    signals = prepare(recording, velocity, None, None, progress.part(0.3, 0.6))
+    try:
+        examination = examine(recording, focus=Focus(band_hz), progress=progress.part(0.6, 1))
+    except InputError:  # it does not reach that band
+        return Comparison(task.item.name, signals, None, recording.rpm)
+    return Comparison(task.item.name, signals, examination.envelope, examination.diagnosis.rpm)
+
+
+def spectrogram_of(signals: Signals, span_s: Range, progress: Progress) -> tuple[Spectrogram, float]:
+    """With the time at which it starts. Frames shorten with the stretch, so zooming in shows single impacts."""
+    from spallscope.dsp.spectrogram import spectrogram
+
+    samples = stretch(signals.outline.values, signals.recording.fs_hz, span_s)
+    frame = min(max(2 ** round(math.log2(max(len(samples), 1) / 100)), 32), 512)
+    return spectrogram(samples, signals.recording.fs_hz, frame=frame, progress=progress), span_s[0]
+
+
+def kurtogram_of(signals: Signals, progress: Progress) -> Kurtogram:
+    from spallscope.dsp.kurtogram import kurtogram
+
+    recording = signals.recording
+    return kurtogram(stretch(recording.samples, recording.fs_hz, signals.span_s), recording.fs_hz, progress)
+
+
+def conversion(unit: str | None, into: str | None) -> float | None:
+    """The factor between two units of one quantity, else None."""
+    if unit == into:
+        return 1.0
+    if into not in UNITS:
+        return None
+    quantity, size = UNITS[into or ""]
+    other = size_in_si(unit, quantity)
+    return other and other / size
+
+
+def matched(trace: Trace, unit: str | None, like: Trace, like_unit: str | None, stretch_x: float = 1.0) -> Trace:
+    """An overlaid trace in the unit of the one under it, where that can be done."""
+    factor = conversion(unit, like_unit)
+    trace = replace(trace, step=trace.step * stretch_x)
+    return replace(trace, gain=trace.gain * factor, unit=like.unit) if factor else trace
+
+
+def differences(shown: Signals, rpm: float | None, other: Comparison, *, orders: bool) -> list[str]:
+    """What makes two overlaid recordings hard to compare, as sentences."""
+    notices = []
+    if rpm and other.rpm and abs(other.rpm / rpm - 1) > _SPEEDS_ALIKE:
+        advice = "Orders line them up." if orders else "Choose Orders to line them up."
+        notices.append(f"The speeds differ: {rpm:.0f} rpm, and {other.rpm:.0f} rpm overlaid. {advice}")
+    elif not (rpm and other.rpm):
+        notices.append("A speed is not known, so the lines may not match.")
+    unit, other_unit = shown.unit or "no unit", other.signals.unit or "no unit"
+    if conversion(other.signals.unit, shown.unit) is None:
+        notices.append(f"The units differ ({unit}, and {other_unit} overlaid): compare shapes, not heights.")
+    elif unit != other_unit:
+        notices.append(f"The overlay was converted from {other_unit} to {unit}.")
+    return notices

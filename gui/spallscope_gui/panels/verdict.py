@@ -1,0 +1,179 @@
+"""The verdict card: what is wrong, how badly, what to do, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+
+from spallscope.condition import Condition
+from spallscope.findings import Diagnosis, Grade
+from spallscope_gui import theme, wording
+from spallscope_gui.panels.panel import Panel
+from spallscope_gui.plots.canvas import small_font
+from spallscope_gui.widgets import ElidedLabel, InlineError, Label, button, plain_tooltip
+
+if TYPE_CHECKING:
+    from spallscope_gui.state import State
+
+_VERDICT_SCALE = 1.65
+_FIGURES_ACROSS = 3
+
+
+class EvidenceLink(QPushButton):
+    """A button whose words wrap."""
+
+    def __init__(self, words: str, clicked: Callable[[], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(words)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.clicked.connect(lambda: clicked())
+        line = QHBoxLayout(self)
+        line.setContentsMargins(8, 4, 8, 4)
+        for label, stretch in ((Label(words, wrap=True), 1), (Label("Show"), 0)):
+            label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            line.addWidget(label, stretch)
+        _paint(label, f"color: {theme.current().accent}")
+
+
+class VerdictCard(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.name = ElidedLabel("", "muted")
+        self.overrule_button = button("Overrule…", state.overrule_requested.emit, "link")
+        self.overrule_button.setToolTip("Confirm this verdict, or give your own beside it")
+        self.verdict, self.grade = ElidedLabel("", "heading"), Label()
+        font = self.verdict.font()
+        font.setPointSizeF(font.pointSizeF() * _VERDICT_SCALE)
+        self.verdict.setFont(font)
+        self.standing, self.reason, self.action = _paragraph(), _paragraph(), _paragraph("heading")
+        self.caution, self.error, self.notices = InlineError("notice"), InlineError(), InlineError("notice")
+        self.details = QWidget()
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(5)
+        for left, right in ((self.name, self.overrule_button), (self.verdict, self.grade)):
+            line = QHBoxLayout()
+            line.addWidget(left, 1)
+            line.addWidget(right, alignment=Qt.AlignmentFlag.AlignVCenter)
+            self._column.addLayout(line)
+        for widget in (self.standing, self.error, self.caution, self.reason, self.action, self.notices, self.details):
+            self._column.addWidget(widget)
+        self._column.addStretch()
+        self._detailed: object = None
+        self.follow(state.view_changed, theme.changed)
+
+    def refresh(self) -> None:
+        view, colours = self.state.view, theme.current()
+        item, diagnosis = view.item, view.diagnosis
+        computed, overrule = diagnosis.verdict if diagnosis else None, item.overrule if item else None
+        verdict = overrule.verdict if overrule else computed
+        self.name.setText("" if item is None else f"Simulated · {item.name}" if item.simulated else item.name)
+        self.overrule_button.setVisible(item is not None)
+        self.overrule_button.setText("Change…" if overrule else "Overrule…")
+        self.verdict.setText(verdict.words.capitalize() if verdict else "Diagnosing…" if view.busy else "No verdict")
+        _paint(self.verdict, f"color: {colours.muted if view.stale and not overrule else colours.colour(verdict)}")
+        self._show_grade(diagnosis if verdict is computed else None)
+
+        standing = [wording.overrule_words(overrule, computed)] if overrule else []
+        if computed and verdict is not computed:
+            standing.append(f"Spallscope's own verdict: {computed.words}")
+        standing += [wording.also_words(diagnosis)] if diagnosis and diagnosis.also else []
+        _write(self.standing, "\n".join(standing))
+        self.error.say(view.error)
+        self.caution.say(self._cautions())
+        hint = "" if item else "Select a recording, and it is diagnosed at once."
+        _write(self.reason, diagnosis.reason if diagnosis else hint)
+        _write(self.action, diagnosis.action if diagnosis and verdict is computed else "")
+        self.notices.say("\n".join(filter(None, (diagnosis.disagreement, *diagnosis.notices))) if diagnosis else "")
+        if (diagnosis, colours, view.envelope is None) != self._detailed:
+            self._detailed = diagnosis, colours, view.envelope is None
+            self._show_details(diagnosis)
+
+    def _cautions(self) -> str:
+        view = self.state.view
+        cautions = [f"Out of date. {view.stale}"] if view.stale and view.diagnosis else []
+        if view.item and view.item.changed:
+            cautions.append("The file has changed since it was added.")
+        if focus := wording.focus_words(view.focus):
+            cautions.append(f"Trial, not stored: {focus}." if view.trial else f"Found in your {focus}.")
+        return "\n".join(cautions)
+
+    def _show_grade(self, diagnosis: Diagnosis | None) -> None:
+        colours = theme.current()
+        _write(self.grade, wording.grade_words(diagnosis) if diagnosis else "")
+        ink, tint = {
+            Grade.ADVANCED: (colours.warning, colours.warning_tint),
+            Grade.SEVERE: (colours.error, colours.error_tint),
+        }.get((diagnosis and diagnosis.severity.grade) or Grade.NONE, (colours.text, colours.hover))
+        _paint(self.grade, f"color: {ink}; background: {tint}; border-radius: 5px; padding: 3px 8px; font-weight: 600")
+
+    def _show_details(self, diagnosis: Diagnosis | None) -> None:
+        old, self.details = self.details, QWidget()
+        column = QVBoxLayout(self.details)
+        column.setContentsMargins(0, 2, 0, 0)
+        column.setSpacing(3)
+        if diagnosis:
+            column.addLayout(_figures(diagnosis))
+            for evidence in diagnosis.evidence:
+                words = evidence.summary[0].upper() + evidence.summary[1:]
+                link = EvidenceLink(words, partial(self.state.show_evidence, evidence))
+                link.setToolTip("Show it in the envelope spectrum")
+                link.setEnabled(self.state.view.envelope is not None)
+                column.addWidget(link)
+            for opinion in diagnosis.opinions:
+                column.addLayout(_opinion(opinion.method.words, opinion.condition, wording.opinion_words(opinion)))
+                if len(diagnosis.opinions) > 1 and opinion.detail != diagnosis.reason:
+                    detail = _paragraph("muted")
+                    detail.setFont(small_font())
+                    detail.setText(wording.opinion_words(opinion))
+                    column.addWidget(detail)
+        self._column.replaceWidget(old, self.details)
+        old.setParent(None)
+        old.deleteLater()
+
+
+def _paragraph(role: str = "") -> Label:
+    label = Label("", role, wrap=True)
+    label.setMinimumWidth(1)  # a long word may be cut, but never widens the card
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
+def _write(label: Label, text: str) -> None:
+    label.setText(text)
+    label.setVisible(bool(text))
+
+
+def _paint(label: Label, style: str) -> None:
+    if label.styleSheet() != (sheet := f"QLabel {{ {style} }}"):
+        label.setStyleSheet(sheet)
+
+
+def _figures(diagnosis: Diagnosis) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 2)
+    grid.setVerticalSpacing(0)
+    for index, (name, value) in enumerate(wording.severity_figures(diagnosis)):
+        row, place = divmod(index, _FIGURES_ACROSS)
+        caption = ElidedLabel(name, "muted")
+        caption.setFont(small_font())
+        grid.addWidget(caption, 3 * row, place)
+        grid.addWidget(ElidedLabel(value), 3 * row + 1, place)
+        grid.setRowMinimumHeight(3 * row + 2, 4)
+        grid.setColumnStretch(place, 1)
+    return grid
+
+
+def _opinion(method: str, condition: Condition, detail: str) -> QHBoxLayout:
+    name, answer = Label(method), Label(condition.words.capitalize(), "heading")
+    _paint(answer, f"color: {theme.current().colour(condition)}")
+    line = QHBoxLayout()
+    for label, stretch in ((name, 1), (answer, 0)):
+        label.setToolTip(plain_tooltip(detail))
+        line.addWidget(label, stretch)
+    return line

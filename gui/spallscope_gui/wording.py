@@ -1,0 +1,65 @@
+"""A diagnosis in words, the same on the verdict card and in the report."""
+
+from __future__ import annotations
+
+from spallscope.condition import Condition
+from spallscope.findings import Diagnosis, Focus, Opinion, Split
+from spallscope.project.records import Overrule
+from spallscope_gui.plots.numbers import band_words, figure, span_words
+
+_HELD_OUT = {
+    Split.BEARING: "bearings it had not seen",
+    Split.RECORDING: "other recordings of the same bearings",
+    Split.TIME: "other parts of the same recordings",
+}
+
+
+def grade_words(diagnosis: Diagnosis) -> str:
+    """Empty where there is no damage to grade."""
+    grade = diagnosis.severity.grade
+    return grade.name.capitalize() if grade else ""
+
+
+def also_words(diagnosis: Diagnosis) -> str:
+    return f"Also {' and '.join(fault.words for fault in diagnosis.also)}" if diagnosis.also else ""
+
+
+def severity_figures(diagnosis: Diagnosis) -> list[tuple[str, str]]:
+    """Names and values, of those levels that are known."""
+    severity, baseline = diagnosis.severity, diagnosis.baseline
+    figures = []
+    if severity.velocity_rms_mm_s is not None:
+        figures.append(("Velocity RMS", f"{figure(severity.velocity_rms_mm_s)} mm/s"))
+    if severity.acceleration_rms_g is not None:
+        figures.append(("Accel. RMS", f"{figure(severity.acceleration_rms_g)} g"))
+    if not figures:
+        figures.append(("RMS, unscaled", figure(severity.rms)))
+    figures += [("Kurtosis", figure(severity.kurtosis)), ("Crest factor", figure(severity.crest_factor))]
+    if severity.fault_line_db is not None:
+        figures.append(("Fault line", f"{severity.fault_line_db:.0f} dB"))
+    if baseline and baseline.rms_ratio is not None:
+        figures.append(("To baseline", f"{figure(baseline.rms_ratio, 2)}×"))
+    if severity.iso_zone:
+        figures.append(("ISO zone", severity.iso_zone))
+    if diagnosis.rpm:
+        figures.append(("Speed used", f"{figure(diagnosis.rpm, 4)} rpm"))
+    return figures
+
+
+def opinion_words(opinion: Opinion) -> str:
+    """Its sentence, and how far it has earned trust."""
+    if opinion.accuracy is None or opinion.split is None:
+        return opinion.detail
+    return f"{opinion.detail} It was right {opinion.accuracy:.0%} of the time on {_HELD_OUT[opinion.split]}."
+
+
+def focus_words(focus: Focus) -> str:
+    """Such as "band 2000–4000 Hz and stretch 1.00–3.00 s"; empty when all is automatic."""
+    band = [f"band {band_words(focus.band_hz)}"] if focus.band_hz else []
+    return " and ".join(band + ([f"stretch {span_words(focus.span_s)}"] if focus.span_s else []))
+
+
+def overrule_words(overrule: Overrule, computed: Condition | None) -> str:
+    act = "Confirmed" if overrule.verdict is computed else "Overruled"
+    by = f" by {overrule.by}" if overrule.by else ""
+    return f"{act}{by} on {overrule.at:%Y-%m-%d}" + (f": {overrule.note}" if overrule.note else ".")
