@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from spallscope.arrays import Floats
+from spallscope.arrays import Floats, Scalar
 from spallscope.dsp.floor import between_blocks, in_blocks, noise_floor
 
 FADE = 0.04  # of the record, at each end
@@ -64,6 +64,11 @@ def taper(length: int, fade: float) -> Floats:
     return window
 
 
+def blank_rows(rows: int, length: int, dtype: type[Scalar]) -> NDArray[Scalar]:
+    """Room for rows that are to be transformed. The FFT takes four at once, and is much slower on those left over."""
+    return np.zeros((rows if rows % 4 == 1 else -(-rows // 4) * 4, length), dtype)
+
+
 def whiten(samples: Floats, fs_hz: float, *, impact_hz: float) -> Whitened:
     """Give every frequency an equal say, so that a weak resonance counts as much as a loud hum.
 
@@ -115,14 +120,14 @@ def demodulate(whitened: Whitened, layout: Bands, *, highest_rate_hz: float = 0.
     starts = np.clip((layout.lows_hz / whitened.step_hz).astype(int), 0, bins - width)
     rate_bins = int(highest_rate_hz / whitened.step_hz) + 2
     length = fft.next_fast_len(max(width, rate_bins) + rate_bins, real=True)
-    bands = np.zeros((len(starts), length), dtype=np.complex64)
-    for band, start in zip(bands, starts, strict=True):
+    bands = blank_rows(len(starts), length, np.complex64)
+    for band, start in zip(bands, starts, strict=False):
         band[:width] = whitened.spectrum[start : start + width]
         if not layout.flat:
             floor = whitened.floor[start : start + width]
             band[:width] *= np.sqrt(floor / floor.max())
     filled = length * whitened.filled
-    analytic = fft.ifft(bands, overwrite_x=True)[:, int(filled * FADE) : int(filled * (1 - FADE)) + 1]
+    analytic = fft.ifft(bands, overwrite_x=True)[: len(starts), int(filled * FADE) : int(filled * (1 - FADE)) + 1]
     energy = analytic.real**2 + analytic.imag**2
     energy /= energy.mean(axis=1, keepdims=True) + np.float32(1e-30)
     bands_hz = np.stack([starts, starts + width], axis=1) * whitened.step_hz

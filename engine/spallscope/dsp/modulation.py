@@ -14,7 +14,7 @@ import numpy as np
 from scipy import fft
 
 from spallscope.arrays import Floats, Integers
-from spallscope.dsp.envelope import Envelopes, taper
+from spallscope.dsp.envelope import Envelopes, blank_rows, taper
 from spallscope.dsp.floor import noise_floor
 
 LINE_HALF_WIDTH = 0.002  # of its frequency: slip wanders, so a bearing's line is never sharp
@@ -48,11 +48,11 @@ class Modulation:
         row = int(min(rate_hz / self.step_hz, len(self.depth) - 2))
         reach = int(row * LINE_HALF_WIDTH) + 1
         start = max(row - reach, 0)
-        top = start + int(np.argmax(self.power[start : row + reach + 2, band]))
-        near = slice(max(top - 1, 0), top + 2)
-        weights = self.power[near, band] + 1e-30
-        centre = near.start + float(weights @ np.arange(len(weights)) / weights.sum())
-        return centre * self.step_hz, float(self.power[top, band] / self.floor[top, band])
+        top = start + int(self.power[start : row + reach + 2, band].argmax())
+        first = max(top - 1, 0)
+        powers = self.power[first : top + 2, band].tolist()
+        centre = first + sum(place * power for place, power in enumerate(powers)) / (sum(powers) + 1e-30)
+        return centre * self.step_hz, powers[top - first] / float(self.floor[top, band])
 
     def without(self, rates_hz: Floats, half_width: float) -> Modulation:
         """A copy that is blind to the lines at these rates, each this share of its frequency wide on either side."""
@@ -90,5 +90,9 @@ def _power(level: Envelopes, step_hz: float, rates: int) -> Floats:
     length = round(1 / (level.step_s * step_hz))
     window = taper(level.energy.shape[1], 0.1)
     window *= 2 / np.sqrt(length * (window @ window))
-    spectra = fft.rfft((level.energy - 1) * window, length, overwrite_x=True)[:, :rates]
+    bands, points = level.energy.shape
+    padded = blank_rows(bands, length, np.float32)
+    np.subtract(level.energy, 1, out=padded[:bands, :points])
+    padded[:bands, :points] *= window
+    spectra = fft.rfft(padded, overwrite_x=True)[:bands, :rates]
     return spectra.real**2 + spectra.imag**2

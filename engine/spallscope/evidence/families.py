@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -137,14 +138,14 @@ class Families:
         element = fault is Condition.ROLLING_ELEMENT
         return not element or sideband_ratio(self.modulation, train, self.sideband_hz(fault, train)) < SIDEBANDS
 
-    def _slower(self, fault: Condition, train: Train) -> list[float]:
-        """The rates that a train could be an overtone of, but for those that the fault itself gives rise to."""
+    def _slower(self, fault: Condition, train: Train) -> Sequence[int]:
+        """How many times slower a train could be that this is an overtone of, but for the fault's own modulation."""
         first = 3 if fault is Condition.ROLLING_ELEMENT else 2  # an element may strike one race harder
-        rates_hz = [train.hz / part for part in range(first, min(int(train.hz / (0.3 * self.shaft.hz)), 40) + 1)]
+        parts = range(first, min(int(train.hz / (0.3 * self.shaft.hz)), 40) + 1)
         resolved = self.shaft.score and self.apart_hz(train) > max(0.005 * train.hz, self.modulation.step_hz)
         if self.kinematics.sideband_order(fault) == 1 and resolved:
-            return [rate_hz for rate_hz in rates_hz if abs(rate_hz / self.shaft.hz - 1) > 0.04]
-        return rates_hz
+            return [part for part in parts if abs(train.hz / part / self.shaft.hz - 1) > 0.04]
+        return parts
 
     def _stands_alone(self, fault: Condition, train: Train, named: dict[Condition, Train]) -> bool:
         beside = max(self.modulation.depths(HARMONICS * other.hz, train.band).sum() for other in named.values())

@@ -135,6 +135,8 @@ def _element_bursts(found: Survey, families: Families, limits: Limits) -> Readin
     impacts, element = found.impacts, Condition.ROLLING_ELEMENT
     if impacts.share < limits.irregular / 3 or not families.shaft.score:
         return None
+    if max(families.trains[race].score for race in RACES) >= limits.lone:
+        return None  # a race's impacts can wax and wane with the cage too
     odds = {fault: spacing_odds(impacts, families.expected_hz(fault), 3, 0.12) for fault in FAULTS}
     race_odds = max(odds[race] for race in RACES)
     hz = families.expected_hz(element)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -59,18 +61,20 @@ def best_train(modulation: Modulation, rates_hz: Floats, fits: Floats | None = N
         for harmonic in HARMONICS[found > 0].tolist()
         if (line := line_at(modulation, harmonic * rates_hz[rate], int(band), harmonic))
     )
-    weights = [found[line.harmonic - 1] ** 2 * line.harmonic for line in lines]
-    hz = np.average([line.frequency_hz / line.harmonic for line in lines], weights=weights) if lines else rates_hz[rate]
+    weights = [float(found[line.harmonic - 1]) ** 2 for line in lines]
+    moment = sum(weight * line.frequency_hz for weight, line in zip(weights, lines, strict=True))
+    total_weight = sum(weight * line.harmonic for weight, line in zip(weights, lines, strict=True))
+    hz = moment / total_weight if lines else rates_hz[rate]
     return Train(float(hz), int(band), tuple(found.tolist()), lines, float(fits[rate]))
 
 
 def line_at(modulation: Modulation, rate_hz: float, band: int, harmonic: int, sideband: int = 0) -> Line | None:
     """The line at a rate, if one stands clear of the noise."""
-    row = modulation.rows(np.array(rate_hz))
+    row = min(int(abs(rate_hz) / modulation.step_hz), len(modulation.depth) - 1)
     if modulation.depth[row, band] < CLEAR_LINE * modulation.band_weights[band] * modulation.floor[row, band] ** 0.5:
         return None
     hz, prominence = modulation.peak(rate_hz, band)
-    return Line(hz, float(10 * np.log10(prominence)), harmonic, sideband)
+    return Line(hz, 10 * math.log10(prominence), harmonic, sideband)
 
 
 def sideband_ratio(modulation: Modulation, train: Train, spacing_hz: float) -> float:
@@ -79,11 +83,9 @@ def sideband_ratio(modulation: Modulation, train: Train, spacing_hz: float) -> f
     return float(sides.mean(axis=0).sum() / max(sum(train.depths), 1e-9))
 
 
-def is_overtone(modulation: Modulation, train: Train, slower_rates_hz: Iterable[float]) -> bool:
-    """Whether the comb is only every so-many lines of a slower train, which would fill all the gaps between them."""
-    for slower_hz in slower_rates_hz:
-        steps = np.arange(1, round(train.hz / slower_hz)) * slower_hz
-        between = modulation.depths(steps[:, None] + (HARMONICS - 1) * train.hz, train.band).sum(axis=1)
-        if np.sort(between)[(len(between) - 1) // 3] > 0.8 * sum(train.depths):
-            return True
-    return False
+def is_overtone(modulation: Modulation, train: Train, parts: Sequence[int]) -> bool:
+    """Whether the comb is only every n-th line of a slower train, which would fill all the gaps between its lines."""
+    gaps = [step / count for count in parts for step in range(1, count)]
+    rates_hz = (np.array(gaps)[:, None] + (HARMONICS - 1)) * train.hz
+    filled = iter((modulation.depths(rates_hz, train.band).sum(axis=1) > 0.8 * sum(train.depths)).tolist())
+    return any(3 * sum(islice(filled, count - 1)) > 2 * (count - 1) for count in parts)
