@@ -1,6 +1,8 @@
 """The import dialog, with the real worker."""
 
+import csv
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,8 +13,10 @@ from spallscope.condition import Condition
 from spallscope.project.intake import gather
 from spallscope.readers import files
 from spallscope.readers.presets import all_presets
+from spallscope.recording import Setup
 from spallscope_gui.dialogs.import_dialog import ImportDialog, Reach
 from tests.gui.driving import settle
+from tests.shared_data import FORMATS, needs_shared
 
 X = np.random.default_rng(0).normal(size=(2, 5000))
 
@@ -136,3 +140,19 @@ def test_files_are_read_off_the_gui_thread_and_closing_stops_it(qtbot, state, be
     settle(qtbot, state)
     assert threads
     assert threading.main_thread() not in threads
+
+
+@needs_shared
+def test_real_files_of_every_format_reach_the_window_with_the_right_values(qtbot, state):
+    expected = list(csv.DictReader((FORMATS / "expected.csv").read_text(encoding="utf-8").splitlines()))
+    for row in expected:
+        item = next(gather([FORMATS / row["file"]])).item
+        if not row["fs_hz"]:
+            item = replace(item, setup=Setup(12000))
+        state.change(lambda item=item: state.project.add([item]))
+        state.select(max(state.project.items))
+        settle(qtbot, state)
+        recording = state.view.recording
+        assert len(recording.samples) == int(row["samples"]), row["file"]
+        assert np.sqrt(np.mean(recording.samples.astype(float) ** 2)) == pytest.approx(float(row["rms"]))
+        assert recording.fs_hz == pytest.approx(float(row["fs_hz"] or 12000), rel=1e-4)
