@@ -19,6 +19,7 @@ TABS: dict[str, str] = {
     "Optimization": "methods.tabs:OptimizationTab",
     "Clustering": "methods.tabs:ClusteringTab",
     "Classifier": "methods.tabs:ClassifierTab",
+    "Trend": "trend.tab:TrendPanel",
 }  # fmt: skip
 
 # Above the set-up, in the right-hand column.

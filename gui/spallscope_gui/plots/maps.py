@@ -36,7 +36,8 @@ class SpectrogramPlot(Chart):
         levels = 0.0, float(np.percentile(values[::4], 99.9))
         if decibels:
             values = 20 * np.log10(np.maximum(values, 1e-20))
-            levels = float(values.max()) - _DECIBELS_SHOWN, float(values.max())
+            top = float(values.max())
+            levels = max(float(np.percentile(values[::4], 20)), top - _DECIBELS_SHOWN), top
         first_s, step = start_s + result.start_s - result.step_s / 2, result.step_hz / (shaft_hz or 1)
         times_s = first_s, first_s + len(values) * result.step_s
         self.image(values, times_s, (-step / 2, (values.shape[1] - 0.5) * step), unit, levels=levels)

@@ -1,0 +1,98 @@
+"""Choosing a point's baseline, and typing the workshop's limits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QListWidget, QWidget
+
+from spallscope.condition import FAULTS, Condition
+from spallscope.errors import InputError
+from spallscope.project.records import Item, Limit, Point
+from spallscope_gui.dialogs.dialog import Dialog
+from spallscope_gui.panels.fields import number_text
+from spallscope_gui.panels.trend.levels import Measure
+from spallscope_gui.widgets import Label, counted, parse_number
+
+if TYPE_CHECKING:
+    from spallscope_gui.state import State
+
+_SUGGESTED = 8
+_DAMAGED = (*FAULTS, Condition.ABNORMAL)
+
+
+def when(item: Item) -> str:
+    return f"{item.recorded_at:%Y-%m-%d %H:%M}" if item.recorded_at else "Undated"
+
+
+class BaselineDialog(Dialog):
+    """Suggests the earliest recordings, up to the first that shows damage."""
+
+    def __init__(self, parent: QWidget, state: State, point: Point) -> None:
+        super().__init__(parent, "Healthy baseline", "Make these the baseline")
+        self._state, self._point, self._items = state, point, state.project.items_at(point.key)
+        words = "Choose recordings from when this bearing was sound. Later ones are compared with them."
+        self.list, self.count = QListWidget(), Label("", "muted")
+        self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.list.addItems(
+            [f"{when(item)}   {item.verdict.words if item.verdict else '–'}   {item.name}" for item in self._items]
+        )
+        for widget in (Label(words, wrap=True), self.list, self.count):
+            self.body.addWidget(widget)
+        baseline = state.project.baseline_of(point.key)
+        early = takewhile(lambda item: item.verdict not in _DAMAGED, self._items[: max(len(self._items) // 2, 1)])
+        chosen = baseline.trained_on if baseline else [item.id for item in early][:_SUGGESTED]
+        for row, item in enumerate(self._items):
+            if item.id in chosen:
+                self.list.item(row).setSelected(True)
+        self.list.itemSelectionChanged.connect(self._check)
+        self._check()
+
+    @property
+    def chosen(self) -> list[Item]:
+        return [self._items[row] for row in sorted(index.row() for index in self.list.selectedIndexes())]
+
+    def _check(self) -> None:
+        damaged = sum(item.verdict in _DAMAGED for item in self.chosen)
+        self.count.setText(f"{counted(len(self.chosen), 'recording')} chosen. Shift-click chooses a run.")
+        self.error.say(damaged and f"Damage was found in {damaged} of these: a baseline that holds it will hide it.")
+        self.accept_button.setEnabled(bool(self.chosen))
+
+    def accept(self) -> None:
+        self._state.train_baseline(self._point.key, self.chosen)
+        super().accept()
+
+
+class LimitsDialog(Dialog):
+    def __init__(self, parent: QWidget, state: State, point: Point, levels: Sequence[Measure]) -> None:
+        super().__init__(parent, "The workshop's limits", "Save")
+        self._state, self._point = state, point
+        words = f"Lines for the trend of {point.title}. Leave a row empty to use the ISO zones or the baseline."
+        self.body.addWidget(Label(words, wrap=True))
+        grid = QGridLayout()
+        self.body.addLayout(grid)
+        self.fields: dict[str, list[QLineEdit]] = {}
+        for column, name in enumerate(("Warning", "Alarm"), 1):
+            grid.addWidget(Label(name, "muted"), 0, column)
+        for row, level in enumerate(levels, 1):
+            limit = point.limit(level.key)
+            grid.addWidget(Label(f"{level.words}, {level.unit}" if level.unit else level.words), row, 0)
+            self.fields[level.key] = [QLineEdit(number_text(value)) for value in (limit.warning, limit.alarm)]
+            for column, field in enumerate(self.fields[level.key], 1):
+                field.setAccessibleName(f"{level.words} {'warning' if column == 1 else 'alarm'}")
+                grid.addWidget(field, row, column)
+
+    def accept(self) -> None:
+        try:
+            limits = {
+                key: Limit(parse_number(warning.text(), "warning limit"), parse_number(alarm.text(), "alarm limit"))
+                for key, (warning, alarm) in self.fields.items()
+            }
+        except InputError as error:
+            self.error.say(error)
+            return
+        changed = {key: limit for key, limit in limits.items() if limit != self._point.limit(key)}
+        if all(self._state.set_limit(self._point.key, key, limit) for key, limit in changed.items()):
+            super().accept()

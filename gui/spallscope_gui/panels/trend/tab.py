@@ -1,0 +1,222 @@
+"""The Trend tab: how one measuring point's levels, fault lines and entropy distance move over time."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from spallscope.condition import FAULTS, Condition
+from spallscope.project.records import Item, Limit, Point, PointKey
+from spallscope_gui import theme
+from spallscope_gui.panels.fields import Choice
+from spallscope_gui.panels.panel import Panel
+from spallscope_gui.panels.signal.bars import Dropdown
+from spallscope_gui.panels.trend.chart import TrendChart
+from spallscope_gui.panels.trend.dialogs import BaselineDialog, LimitsDialog, when
+from spallscope_gui.panels.trend.levels import FAULT_LINES, Measure, known_levels, limit_for
+from spallscope_gui.plots.marks import Mark, Rule
+from spallscope_gui.widgets import EmptyState, Label, button, counted
+
+if TYPE_CHECKING:
+    from spallscope_gui.state import State
+
+_REDRAW_MS = 400  # while a batch brings results
+_MOST_DOTS = 300
+
+
+class TrendPanel(Panel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._key: PointKey | None = None
+        self._level: Measure | None = None
+        self._levels: list[Measure] = []
+        self._followed: object = None  # the selection whose point was last shown
+        self.point_choice, self.summary = Choice(), Label("", "muted", wrap=True)
+        self.point_choice.setAccessibleName("Measuring point")
+        self.point_choice.chosen.connect(self._choose_point)
+        self.baseline_button = button("Set baseline…", self._ask_baseline)
+        self.remove_button = button("Remove baseline", self._remove_baseline, "link")
+        self.limits_button = button("Limits…", self._ask_limits)
+        self.charts = [TrendChart(state, title) for title in ("Level", "Fault lines", "Entropy distance")]
+        self.level_choice = Dropdown("", "Which level is trended")
+        self.level_choice.chosen.connect(self._choose_level)
+        self.charts[0].header.insertWidget(1, self.level_choice)
+        self.empty = EmptyState()
+        self._lay_out()
+        for chart in self.charts:
+            chart.picked.connect(state.select)
+            chart.viewport.double_clicked.connect(self._reset_all)
+            chart.reset_button.clicked.connect(self._reset_all)
+            chart.viewport.sigRangeChangedManually.connect(lambda _, moved=chart: self._zoom_all(moved))
+        self._results_settled = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        state.items_changed.connect(self._items_changed)
+        self.follow(self._results_settled.timeout, state.selection_changed, state.models_changed, theme.changed)
+
+    def _lay_out(self) -> None:
+        self._page = QWidget()
+        top = QHBoxLayout()
+        top.addWidget(self.point_choice, 1)
+        for widget in (self.remove_button, self.baseline_button, self.limits_button):
+            top.addWidget(widget)
+        column = QVBoxLayout(self._page)
+        column.setContentsMargins(8, 8, 8, 6)
+        column.setSpacing(4)
+        column.addLayout(top)
+        column.addWidget(self.summary)
+        for chart in self.charts:
+            column.addWidget(chart, 1)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._page)
+
+    def _items_changed(self) -> None:
+        if not self._results_settled.isActive():
+            self.invalidate()
+            self._results_settled.start()
+
+    def refresh(self) -> None:
+        project, shown = self.state.project, self.state.view.item
+        points = project.points
+        if not points:
+            hint = "Select a bearing's recordings, and give them one machine and point under Identity."
+            self.empty.say("No measuring points yet", hint)
+            self._pages.setCurrentWidget(self.empty)
+            return
+        self._pages.setCurrentWidget(self._page)
+        keys, key = [point.key for point in points], self._key
+        if shown and (shown.id, shown.identity.point_key) != self._followed:
+            self._followed = shown.id, shown.identity.point_key
+            own = shown.identity.point_key
+            key = own if own and len(project.items_at(own)) > 1 else key
+        if key not in keys:
+            key = Counter(filter(None, (item.identity.point_key for item in project.items.values()))).most_common(1)[0][
+                0
+            ]
+        assert key is not None
+        if keys != self.point_choice.values:
+            self.point_choice.offer([(point.title, point.key) for point in points])
+        self.point_choice.display(key)
+        if key != self._key:
+            self._choose_point(key)
+        self._draw(project.point(key))
+
+    def _draw(self, point: Point) -> None:
+        project = self.state.project
+        all_items, stored = project.items_at(point.key), project.baseline_of(point.key)
+        items = [item for item in all_items if item.diagnosis and item.recorded_at]
+        baseline = [item for item in items if stored and item.id in stored.trained_on]
+        self.remove_button.setVisible(stored is not None)
+        self.summary.setText(self._summary(all_items, items))
+        self._levels = known_levels(items)
+        self.level_choice.setVisible(bool(items))
+        if not items:
+            for chart in self.charts:
+                chart.say("Nothing here has been diagnosed yet: choose Diagnose all.")
+            return
+        level = self._level if self._level in self._levels else self._levels[0]
+        assert level is not None
+        self.level_choice.offer([(each.words, each) for each in self._levels])
+        self.level_choice.setText(level.words)
+        for chart, unit in zip(
+            self.charts, (level.unit or level.words.split(" as ")[0], "dB over noise", "Distance"), strict=True
+        ):
+            chart.begin(items, unit)
+            chart.caption = point.title + (", simulated" if any(item.simulated for item in items) else "")
+        self.charts[0].caption += f", {level.words}"
+        marks = self._time_marks(items, baseline)
+        self._draw_level(level, items)
+        self.charts[0].finish(*limit_for(level, point, items, baseline), marks)
+        self._draw_fault_lines(items, point.limit(FAULT_LINES.key), marks[:1])
+        self._draw_entropy(items, marks[:1], has_baseline=stored is not None)
+
+    def _time_marks(self, items: list[Item], baseline: list[Item]) -> list[Mark]:
+        colours, shown = theme.current(), self.state.view.item
+        times = dict(zip((item.id for item in items), self.charts[0].times, strict=True))
+        marks: list[Mark] = [
+            Rule(times.get(shown.id if shown else -1, math.nan), colours.accent, "", Qt.PenStyle.SolidLine)
+        ]
+        if baseline:
+            marks.append(Rule(times[baseline[-1].id], colours.muted, "Baseline ends", Qt.PenStyle.DotLine))
+        return marks
+
+    def _draw_level(self, level: Measure, items: list[Item]) -> None:
+        """Each recording's dot has its verdict's colour."""
+        chart, colours = self.charts[0], theme.current()
+        chart.line(level.words, [level.of(item) for item in items], colours.overlay)
+        verdicts = [item.verdict for item in items]
+        for verdict in Condition:
+            chosen = [each is verdict for each in verdicts]
+            chart.dots(level.words, colours.colour(verdict), verdict.words.capitalize(), chosen, 9)
+
+    def _draw_fault_lines(self, items: list[Item], limit: Limit, marks: list[Mark]) -> None:
+        chart, colours = self.charts[1], theme.current()
+        levels_db = [item.diagnosis.fault_levels_db for item in items if item.diagnosis]
+        for fault in FAULTS:
+            name = fault.words.capitalize()
+            chart.line(name, [each.get(fault, math.nan) for each in levels_db], colours.colour(fault))
+            chart.legend.add(name, colours.colour(fault))
+            if len(items) <= _MOST_DOTS:
+                chart.dots(name, colours.colour(fault), name, slice(None), 6)
+        chart.finish(limit, "your limit", marks)
+        chart.say("" if any(levels_db) else "Fault lines need the speed and the bearing: give them under Set-up.")
+
+    def _draw_entropy(self, items: list[Item], marks: list[Mark], *, has_baseline: bool) -> None:
+        chart, name = self.charts[2], "Entropy distance"
+        compared = [item.diagnosis.baseline for item in items if item.diagnosis]
+        chart.line(name, [each.entropy_distance if each else math.nan for each in compared], theme.current().trace)
+        if len(items) <= _MOST_DOTS:
+            chart.dots(name, theme.current().trace, "", slice(None), 7)
+        limit = next((each.entropy_limit for each in reversed(compared) if each), None)
+        chart.finish(Limit(alarm=limit), "from the baseline", marks)
+        if limit is None:
+            hint = "Set a baseline from the early, healthy recordings, and any change from it shows here."
+            chart.say("No recording has been compared with the baseline yet." if has_baseline else hint)
+
+    def _summary(self, all_items: list[Item], items: list[Item]) -> str:
+        words = [counted(len(all_items), "recording") + "."]
+        named = [item for item in items if item.verdict in FAULTS]
+        if named and (fault := named[-1].verdict):
+            first = next(item for item in named if item.verdict is fault)
+            words.append(f"{fault.words.capitalize()} first named {when(first)}.")
+        if len(items) < len(all_items):
+            words.append(f"{len(all_items) - len(items)} without a result.")
+        if stale := sum(self.state.project.staleness(item) is not None for item in items):
+            words.append(f"{stale} out of date.")
+        return " ".join([*words, "Click a point to open its recording."])
+
+    def _choose_point(self, key: Sequence[str]) -> None:
+        self._key = key[0], key[1]
+        for chart in self.charts:
+            chart.reset_zoom()
+        self.invalidate()
+
+    def _choose_level(self, level: Measure) -> None:
+        self._level = level
+        self.charts[0].reset_zoom()
+        self.invalidate()
+
+    def _zoom_all(self, moved: TrendChart) -> None:
+        for chart in self.charts:
+            if chart is not moved:
+                chart.zoom_to(*moved.x_range)
+
+    def _reset_all(self) -> None:
+        for chart in self.charts:
+            chart.reset_zoom()
+
+    def _ask_baseline(self) -> None:
+        if self._key:
+            BaselineDialog(self, self.state, self.state.project.point(self._key)).open()
+
+    def _remove_baseline(self) -> None:
+        if self._key:
+            self.state.clear_baseline(self._key)
+
+    def _ask_limits(self) -> None:
+        if self._key:
+            LimitsDialog(self, self.state, self.state.project.point(self._key), [*self._levels, FAULT_LINES]).open()
