@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 
 from spallscope.condition import Condition
 from spallscope.dsp.denoise import Denoising, Rule, denoise
@@ -15,6 +16,7 @@ from spallscope_gui import theme
 from spallscope_gui.panels.methods import material, optimization
 from spallscope_gui.panels.methods.classifier import ClassifierView
 from spallscope_gui.panels.methods.clustering import ClusteringView
+from spallscope_gui.panels.methods.controls import Row, Table
 from spallscope_gui.panels.methods.decomposition import DecompositionView
 from spallscope_gui.panels.methods.optimization import OptimizationView
 from spallscope_gui.panels.methods.scatter import ellipse
@@ -204,6 +206,14 @@ def test_of_thousands_of_recordings_a_fair_share_is_read(items, monkeypatch):
     answer = material.Shelf().study(many, lambda examples, _: len(examples), SILENT)
     assert answer.value == 6 and "6 of the 3,001 recordings" in answer.notes[0]
     assert [item.id for item in answer.items] == [0, 600, 1200, 1800, 2400, 3000]
+
+
+def test_a_table_is_copied_as_text(qtbot, qapp):
+    table = Table("Recordings")
+    qtbot.addWidget(table)
+    table.fill(["Recording", "Label"], [Row(["=1+1.wav", "cage"])])
+    qtbot.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert qapp.clipboard().text() == "Recording\tLabel\n'=1+1.wav\tcage"
 
 
 def test_an_ellipse_lies_two_standard_deviations_out():

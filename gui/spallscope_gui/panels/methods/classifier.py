@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 TRAINING = "train"
 MODEL_FILES = f"Spallscope model (*{SUFFIX})"
 AS_PUBLISHED = replace(DEFAULTS, tuning=Tuning.PER_STATE, objective=Objective.SKEWNESS, features=FeatureSet.LCD_MPE)
-HOW_TO_LABEL = "Select recordings in the list on the left and give them a label, or open a run sheet that has labels."
+HOW_TO_LABEL = "Select recordings and give them a label under “Label, notes”, or open a run sheet that has labels."
 
 
 class ClassifierView(MethodView):

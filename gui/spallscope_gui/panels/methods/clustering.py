@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 SIGNAL_JOB = "signal of a point"
 MIXED_BITS = 0.2  # the PAE of clusters in which about one window in thirty is a stranger
+UNTESTED = "Without two labelled states nothing is tested, and the search uses skewness, which can blur the groups."
 NEEDS_LABELS = "needs labels"
 PAC_TIP = "Partition coefficient: 1 where each window belongs to one cluster alone. It is high even on noise."
 PAE_TIP = "Partition entropy, in bits: 0 where no cluster mixes labelled states."
@@ -117,7 +118,7 @@ class MapPage(Page):
             Row(["Crispness (PAC), best 1", *crispness], tip=PAC_TIP),
         ]
         self.table.fill(["", "Fixed", "Optimised"], rows)
-        self.split.setText(result.split_words or "Label recordings of two states or more to test the clusters.")
+        self.split.setText(result.split_words or UNTESTED)
         self._highlight()
         self._draw_signal()
 
@@ -180,7 +181,7 @@ def _read_stretch(
 
 
 class MembersPage(Page):
-    """Which recordings each optimised cluster holds, so that a whole group can be labelled at once."""
+    """Which recordings each cluster holds, so that a whole group can be labelled at once."""
 
     def __init__(self, view: MethodView) -> None:
         super().__init__(view)
@@ -196,8 +197,8 @@ class MembersPage(Page):
         left = QVBoxLayout()
         left.addWidget(self.clusters)
         words = (
-            "Click a cluster to select its recordings, and label them at once. The suggestion is the largest number "
-            "of clusters that all stand apart, as their silhouettes reaching the dashed line show."
+            "Click a cluster to select its recordings. Alike in entropy need not mean the same fault, so check "
+            "before labelling them together. The suggestion is the last bar that reaches the dashed line."
         )
         left.addWidget(Label(words, "muted", wrap=True))
         left.addStretch()
@@ -211,7 +212,9 @@ class MembersPage(Page):
 
     def draw(self, answer: Answer) -> None:
         result: Clustering = answer.value
-        grouping, colours = result.optimised, theme.current()
+        # Without labels the search cannot aim at separation, and its parameters often blur the groups.
+        tuned = result.optimised.partition_entropy is not None
+        grouping, colours = result.optimised if tuned else result.fixed, theme.current()
         count = len(grouping.centres)
         votes = tally(_sources(result), grouping.clusters.assignments, len(answer.items), count)
         order = [place for place in np.argsort(votes.argmax(axis=1), kind="stable") if votes[place].any()]
@@ -228,7 +231,7 @@ class MembersPage(Page):
             census = census_words(dict(labels.most_common())) or "single windows only"
             rows.append(Row([str(number + 1), census, str(labels.total())], dots[number]))
         self.clusters.fill(["Cluster", "Labels in it", "Recordings"], rows)
-        self.finding.setText(suggestion_words(result))
+        self.finding.setText(f"{suggestion_words(result)} Listed: the {'optimised' if tuned else 'fixed'} clusters.")
         self.silhouettes.clear()
         for chosen, colour in ((False, colours.overlay), (True, colours.accent)):
             bars = {each: value for each, value in result.silhouettes.items() if (each == result.suggested) == chosen}

@@ -10,6 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QHeaderView, QTableView, QToolButton, QWidget
 
+from spallscope.project.export import FORMULA_STARTS
 from spallscope_gui.widgets import dot, plain_tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -80,6 +81,12 @@ class _Rows(QAbstractTableModel):
         return None
 
 
+def _as_text(cell: str) -> str:
+    """Pasted into a spreadsheet, a file's name stays one cell, and no formula."""
+    cell = " ".join(cell.split())
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+
+
 class Table(QTableView):
     """Read only. Ctrl+C copies the whole of it."""
 
@@ -124,6 +131,6 @@ class Table(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             lines = [self._rows.headings, *(row.cells for row in self.rows)]
-            QGuiApplication.clipboard().setText("\n".join("\t".join(cells) for cells in lines))
+            QGuiApplication.clipboard().setText("\n".join("\t".join(map(_as_text, cells)) for cells in lines))
         else:
             super().keyPressEvent(event)

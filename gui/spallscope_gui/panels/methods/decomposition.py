@@ -128,16 +128,23 @@ class ComponentsPage(Page):
         self.caution.setVisible(result.variance_kept < LITTLE_KEPT)
 
 
-class ComponentEntropyPage(Page):
+class _EntropyPage(Page):
+    title: str
+    meaning: str
+
     def __init__(self, view: MethodView) -> None:
         super().__init__(view)
-        self.chart = EntropyChart(self.state, "Entropy of each component")
+        self.chart = EntropyChart(self.state, self.title)
         self.body.addWidget(self.chart, 1)
-        words = (
-            "A regular component has low entropy, and one like noise has high. The values left of the dashed "
-            f"line are the LCD-MPE features that the classifier learns from (m = {M})."
-        )
-        self.body.addWidget(Label(words, "muted", wrap=True))
+        self.body.addWidget(Label(self.meaning, "muted", wrap=True))
+
+
+class ComponentEntropyPage(_EntropyPage):
+    title = "Entropy of each component"
+    meaning = (
+        "A regular component has low entropy, and one like noise has high. The values left of the dashed line are "
+        f"the LCD-MPE features that the classifier learns from (m = {M})."
+    )
 
     def draw(self, answer: Answer) -> None:
         result = answer.value[0]
@@ -146,16 +153,12 @@ class ComponentEntropyPage(Page):
         self.chart.set_marks([Rule(SCALES + 0.5, theme.current().muted)])
 
 
-class StateEntropyPage(Page):
-    def __init__(self, view: MethodView) -> None:
-        super().__init__(view)
-        self.chart = EntropyChart(self.state, "Entropy of each state")
-        self.body.addWidget(self.chart, 1)
-        words = (
-            "States whose bands stay apart can be told apart by entropy. A line is the mean over a state's windows, "
-            f"without denoising, and its band one standard deviation (m = {FIXED.m}, L up to {FIXED.length})."
-        )
-        self.body.addWidget(Label(words, "muted", wrap=True))
+class StateEntropyPage(_EntropyPage):
+    title = "Entropy of each state"
+    meaning = (
+        "States whose bands stay apart can be told apart by entropy. A line is the mean over a state's windows, "
+        f"without denoising, and its band one standard deviation (m = {FIXED.m}, L up to {FIXED.length})."
+    )
 
     def draw(self, answer: Answer) -> None:
         self.chart.show_states(answer.value, entropy_range(*answer.value.values()))

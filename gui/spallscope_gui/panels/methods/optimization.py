@@ -75,7 +75,9 @@ class SearchPage(Page):
         colours = theme.current()
         self.finding.setText(finding_words(result, self.bench.settings.tuning))
         self._searches = [("All together", colours.text, result.search)] + [
-            (capital(state_words(state.label)), colours.colour(state.label), state.search) for state in result.states
+            (capital(state_words(state.label)), colours.colour(state.label), state.search)
+            for state in result.states
+            if len(result.states) > 1  # a lone state's search is the shared one
         ]
         rows = []
         for name, colour, search in self._searches:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from spallscope_gui.state import State
 
 DEVIATIONS = 2
+NAMED_IN_FULL = 4  # clusters that fit in the legend
 CROWDED = 600  # windows
 
 
@@ -52,12 +53,13 @@ class Scatter(PageChart):
             for label in (None, *LABELS):
                 own = np.array([each is label for each in result.labels])
                 self._dots(np.flatnonzero(own), colours.colour(label), state_words(label))
+        prefix = "cluster " if len(grouping.centres) <= NAMED_IN_FULL else ""
         reach = [grouping.points.T]
         for number, (centre, covariance) in enumerate(zip(grouping.centres, grouping.covariances, strict=True)):
             colour = colours.colour(grouping.names[number]) if by_state else cluster_colour(number)
             if not by_state:
                 symbol = "o" if number < len(colours.series) else "s"  # where the colours come round again
-                self._dots(np.flatnonzero(assignments == number), colour, str(number + 1), symbol)
+                self._dots(np.flatnonzero(assignments == number), colour, f"{prefix}{number + 1}", symbol)
             reach.append(ellipse(centre, covariance))
             self.curve(reach[-1][0], reach[-1][1], colour, listed=False)
         self._rings = self.add(
