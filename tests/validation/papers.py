@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from spallscope import gath_geva, load
+from spallscope import gath_geva
 from spallscope.condition import Condition
 from spallscope.dsp.denoise import Denoising, Rule
 from spallscope.findings import Method
@@ -23,9 +23,9 @@ from spallscope.learning.training import train
 from spallscope.learning.validation import validate
 from spallscope.learning.windows import spread_starts
 from spallscope.progress import SILENT
-from spallscope.readers.sheet import sheet_entries
 from tests.markdown import table
 from tests.shared_data import RECORDINGS
+from tests.validation.real import cases
 
 SEEDS = range(20)
 TABLE_1 = {
@@ -45,8 +45,9 @@ def case_1():
 @cache
 def labelled(prefix=""):
     """The labelled recordings whose bearings' names begin so."""
-    entries = [entry for entry in sheet_entries(RECORDINGS / "labelled.csv") if entry.bearing_id.startswith(prefix)]
-    return [Example(load(entry), entry.label, entry.bearing_id) for entry in entries]
+    return [
+        Example(each.recording, each.label, each.bearing_id) for each in cases() if each.bearing_id.startswith(prefix)
+    ]
 
 
 @cache

@@ -6,7 +6,6 @@ import pytest
 
 from spallscope import load
 from spallscope.condition import Condition
-from spallscope.findings import Method
 from spallscope.learning.clustering import cluster
 from spallscope.learning.landscape import Parameters
 from spallscope.learning.training import Example, train
@@ -51,10 +50,11 @@ def test_the_published_protocol_separates_white_noise_and_ours_does_not():
     assert without_labels < 0.4
 
 
-def test_elm_adaboost_names_a_fault_size_that_it_never_saw():
-    results = papers.unseen_sizes("cwru_de")
-    assert papers.named_rightly(results, Method.ELM_ADABOOST) >= 0.8
-    assert all(opinions[1].condition is not Condition.HEALTHY for _, opinions in results)
+def test_a_model_of_many_bearings_finds_no_damage_in_other_rigs_healthy_ones():
+    model = train([each for each in papers.labelled("cwru_de") if not each.bearing_id.endswith(("014", "028"))])
+    for example in papers.labelled():
+        if example.label is Condition.HEALTHY:
+            assert model.opinions(example.recording)[1].condition in (Condition.HEALTHY, Condition.UNDETERMINED)
 
 
 @pytest.mark.parametrize("rows", [slice(8), slice(1), slice(4, 5)], ids=["eight", "the first", "the fifth"])

@@ -10,7 +10,7 @@ from spallscope.condition import FAULTS, Condition
 from spallscope.evidence.impacts import spacing_odds
 from spallscope.evidence.kinematics import Kinematics
 from spallscope.evidence.reading import LIMITS, read
-from spallscope.evidence.stretches import equal_parts
+from spallscope.evidence.stretches import equal_parts, stretches
 from spallscope.evidence.survey import Survey, survey
 from spallscope.evidence.trains import best_train, rates_between
 from spallscope.progress import SILENT, Progress
@@ -18,7 +18,7 @@ from spallscope.recording import Recording
 
 SEGMENT_TURNS = 50
 FEWEST_TURNS = 15
-MOST_SEGMENTS = 8
+MOST_SEGMENTS = 4
 # A model keeps these names, and uses order features only while they match: rename one whose meaning changes.
 FEATURE_NAMES = (
     *(f"{fault.value}_share" for fault in FAULTS),
@@ -37,12 +37,16 @@ def order_features(recording: Recording, progress: Progress = SILENT) -> Floats:
         return np.empty((0, len(FEATURE_NAMES)))
     segments = equal_parts(len(recording.samples), min(round(turns / SEGMENT_TURNS), len(recording.samples) // 1024))
     chosen = np.linspace(0, len(segments) - 1, min(len(segments), MOST_SEGMENTS)).astype(int).tolist()
-    return np.array(
-        [
-            _features(survey(recording.samples[segments[number]], recording.fs_hz, recording.rpm / 60, kinematics))
-            for number in progress.each(chosen)
-        ]
-    )
+    shaft_hz, longer = recording.rpm / 60, stretches(recording)
+
+    def surveyed(part: slice) -> Survey:
+        return survey(recording.samples[part], recording.fs_hz, shaft_hz, kinematics, progress=progress.muted())
+
+    # One segment is too short to name an element, which strikes only now and then.
+    whole = surveyed(longer[len(longer) // 2])
+    named = read(whole, LIMITS).condition
+    found = (surveyed(segments[number]) if len(segments) > 1 else whole for number in progress.each(chosen))
+    return np.array([_features(each, named) for each in found])
 
 
 def rows_naming(rows: Floats, fault: Condition) -> Integers:
@@ -59,7 +63,7 @@ def moved_to(rows: Floats, fault: Condition, other: Condition) -> Floats:
     return rows[:, columns]
 
 
-def _features(found: Survey) -> list[float]:
+def _features(found: Survey, named: Condition) -> list[float]:
     families = found.families
     assert families is not None
     # One fault's harmonics and sidebands fall on the others' combs, so a second part gets only what is left.
@@ -67,7 +71,6 @@ def _features(found: Survey) -> list[float]:
     second, train = families.further(trains)
     trains[second] = train
     shares = [trains[fault].score if fault in trains else 0.0 for fault in FAULTS]
-    named = read(found, LIMITS).condition
     cage_hz = families.expected_hz(Condition.CAGE)
     modulation = best_train(families.off_shaft, rates_between(0.97 * cage_hz, 1.02 * cage_hz)).share
     odds = [spacing_odds(found.impacts, families.expected_hz(fault), 3, 0.12) for fault in FAULTS[:3]]

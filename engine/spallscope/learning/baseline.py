@@ -27,7 +27,7 @@ LEAST_WINDOWS, LEAST_LENGTH = 8, 256  # to measure the scatter between windows
 CLEAN_BAND = 0.8  # above this share of its band, a recorder's anti-alias filter colours the signal
 RATE_STEPS = (1.0, 0.7, 0.5, 0.35, 0.25, 1 / 6, 0.1)
 MOST_RECORDINGS = 60  # for each speed
-RMS_SAMPLES = 1 << 21
+RMS_SAMPLES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)

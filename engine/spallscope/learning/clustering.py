@@ -89,8 +89,9 @@ def _group(
     dataset: Dataset, folds: Folds | None, count: int, settings: TrainingSettings, progress: Progress
 ) -> Grouping:
     progress.report(0, "Clustering")
-    parameters = tune(dataset, np.arange(len(dataset.windows)), settings, progress.muted())
-    features = np.hstack([pair.entropy(dataset.windows) for pair in parameters])
+    rows = np.arange(len(dataset.windows))
+    parameters = tune(dataset, rows, settings, progress.muted())
+    features = np.hstack([dataset.entropy(pair, rows, progress) for pair in parameters])
     clusters = gath_geva(features, count, seed=settings.seed, progress=progress)
     mean = features.mean(axis=0)
     variances, axes = np.linalg.eigh(np.cov(features.T))
@@ -121,7 +122,7 @@ def _silhouettes(dataset: Dataset, seed: int, progress: Progress) -> dict[int, f
 
     The mean over all windows would favour merging near neighbours, so the weakest cluster's mean is taken.
     """
-    features = FIXED.entropy(dataset.windows[evenly(np.arange(len(dataset.windows)), SILHOUETTE_WINDOWS)])
+    features = dataset.entropy(FIXED, evenly(np.arange(len(dataset.windows)), SILHOUETTE_WINDOWS), progress)
     squares = np.sum(features**2, axis=1)
     distances = np.sqrt(np.maximum(squares[:, None] + squares - 2 * features @ features.T, 0))
     silhouettes = {}

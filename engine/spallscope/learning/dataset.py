@@ -15,12 +15,15 @@ from spallscope.dsp.entropy_by_length import LONGEST, SHORTEST
 from spallscope.dsp.resample import resampled_stretches, same_rate
 from spallscope.errors import InputError
 from spallscope.learning.examples import Example
+from spallscope.learning.landscape import Parameters
 from spallscope.learning.windows import PER_RECORDING, is_constant, length_at, reaches, spread_starts
 from spallscope.progress import Progress
 
 MOST_WINDOWS = 3000  # in all, as long as each recording keeps `LEAST_PER_RECORDING`
 LEAST_PER_RECORDING = 6
 TIME_PARTS = 3  # a state's only recording is cut into stretches that share no sample
+BATCH = 128
+STRAY_SHARE = 0.1
 UNLABELLED = -1
 
 
@@ -67,6 +70,11 @@ class Dataset:
             for source, time_s in zip(self.sources.tolist(), times_s.tolist(), strict=True)
         )
 
+    def entropy(self, parameters: Parameters, rows: Integers, progress: Progress) -> Floats:
+        """A few windows at a time, so that none but those is copied, and Cancel is prompt."""
+        batches = np.array_split(rows, 1 + len(rows) // BATCH)
+        return np.concatenate([parameters.entropy(self.windows[batch]) for batch in progress.muted().each(batches)])
+
     def by_class(self, rows: Integers) -> list[Integers]:
         """The labelled ones among these rows, for each class that has any."""
         groups = (rows[self.classes[rows] == number] for number in range(len(self.labels)))
@@ -76,11 +84,15 @@ class Dataset:
 def build_dataset(examples: Sequence[Example], fs_hz: float | None, progress: Progress) -> Dataset:
     if not examples:
         raise InputError("There are no recordings to learn from.")
-    rate_hz = fs_hz or min(example.recording.fs_hz for example in examples)
-    for recording in (example.recording for example in examples):
-        if not reaches(recording, rate_hz):
-            raise InputError(f"{recording.name} is sampled at {recording.fs_hz:g} Hz, below the {rate_hz:g} Hz chosen.")
     kept, notes = usable_examples(examples)
+    rate_hz = fs_hz or _common_rate([examples[source] for source in kept])
+    for source in [source for source in kept if not reaches(examples[source].recording, rate_hz)]:
+        recording = examples[source].recording
+        sentence = f"{recording.name} is sampled at {recording.fs_hz:g} Hz, below the {rate_hz:g} Hz"
+        if fs_hz:
+            raise InputError(f"{sentence} chosen.")
+        notes.append(f"{sentence} of the rest, and was left out.")
+        kept.remove(source)
     sizes = {source: length_at(examples[source].recording, rate_hz) for source in kept}
     length = _window_length(examples, sizes, rate_hz)
     notes += [
@@ -93,19 +105,19 @@ def build_dataset(examples: Sequence[Example], fs_hz: float | None, progress: Pr
     recordings = Counter(examples[source].label for source in kept)
     labels = tuple(label for label in LABELS if label in recordings)
     most = min(PER_RECORDING, max(MOST_WINDOWS // len(kept), LEAST_PER_RECORDING))
-    windows, places = [], []
+    windows = np.empty((most * len(kept), length))  # pages that are never written cost no memory
+    places: list[tuple[int, int, int, int]] = []
     for source in progress.each(kept, "Cutting windows"):
         recording, label = examples[source].recording, examples[source].label
         parts = TIME_PARTS if label and recordings[label] == 1 else 1
         edges = [sizes[source] * part // parts for part in range(parts + 1)]
         for part in range(parts):
             starts = spread_starts(edges[part], edges[part + 1], length, most // parts)
-            windows.append(resampled_stretches(recording.samples, recording.fs_hz, rate_hz, starts, length))
+            cut = resampled_stretches(recording.samples, recording.fs_hz, rate_hz, starts, length)
+            windows[len(places) : len(places) + len(cut)] = cut
             places += [(labels.index(label) if label else UNLABELLED, source, part, start) for start in starts]
     classes, sources, stretches, starts = np.array(places).T
-    return Dataset(
-        examples, rate_hz, labels, np.concatenate(windows), classes, sources, stretches, starts, tuple(notes)
-    )
+    return Dataset(examples, rate_hz, labels, windows[: len(places)], classes, sources, stretches, starts, tuple(notes))
 
 
 def usable_examples(examples: Sequence[Example]) -> tuple[list[int], list[str]]:
@@ -123,6 +135,15 @@ def usable_examples(examples: Sequence[Example]) -> tuple[list[int], list[str]]:
             alike.append(recording.samples)
             kept.append(source)
     return kept, notes
+
+
+def _common_rate(examples: Sequence[Example]) -> float:
+    """The lowest, since no band can be restored; but a few slow recordings do not cost all the rest their bands."""
+    rates_hz = sorted(example.recording.fs_hz for example in examples)
+    highest_hz = {
+        example.label: example.recording.fs_hz for example in sorted(examples, key=lambda each: each.recording.fs_hz)
+    }
+    return min(rates_hz[int(STRAY_SHARE * len(rates_hz))], *highest_hz.values())
 
 
 def _window_length(examples: Sequence[Example], sizes: dict[int, int], fs_hz: float) -> int:

@@ -11,7 +11,8 @@ from spallscope.learning.features import FeatureTable
 from spallscope.learning.settings import FeatureSet, TrainingSettings
 from spallscope.progress import Progress
 
-ORDER_SCALE = 0.15  # order features run from 0 to 1; standardising would magnify those that hold only noise
+# Order features run from 0 to 1. Standardising would magnify those that hold only noise, and a named part counts most.
+ORDER_SCALES = [0.1 if name.endswith("_named") else 0.4 for name in FEATURE_NAMES]
 ORDERS = len(FEATURE_NAMES)
 
 
@@ -27,7 +28,7 @@ def teach(
     values, classes = table.of(features)[rows], dataset.classes[rows]
     scales = values.std(axis=0)
     if features.has_orders:
-        scales[:ORDERS] = ORDER_SCALE
+        scales[:ORDERS] = ORDER_SCALES
         values, classes = _with_transplanted_lines(dataset, values, classes, np.random.default_rng(settings.seed))
     return boost_elms(values, classes, settings.boosting, settings.seed, progress, scales=scales)
 

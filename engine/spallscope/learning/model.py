@@ -64,26 +64,27 @@ class Model:
         closest = _if_familiar(_vote(trained, Method.GATH_GEVA, trained.centres.predict(windows), None), resembled)
         if not resembled and Split.BEARING not in trained.validation.splits.values():
             return closest, replace(closest, method=Method.ELM_ADABOOST)
-        boosted, has_lines = self._boosted(trained, recording, windows, progress)
+        boosted, lines = self._boosted(trained, recording, windows, progress)
+        if lines is not None and lines not in trained.validation.labels:
+            detail = f"It shows the lines of {lines.words} damage, which the model never learnt."
+            return tuple(Opinion(method, Condition.UNDETERMINED, detail, unfamiliar=True) for method in methods)
         # An answer that rests on fault lines needs no kindred recording of that very state, nor any at all if it was
         # tested on new bearings.
-        if has_lines and (resembled or boosted.split is Split.BEARING):
+        if boosted.condition is lines and (resembled or boosted.split is Split.BEARING):
             return closest, boosted
         return closest, _if_familiar(boosted, resembled)
 
     def _boosted(
         self, trained: Classifiers, recording: Recording, windows: Floats, progress: Progress
-    ) -> tuple[Opinion, bool]:
-        """ELM-AdaBoost's opinion, and whether most of the recording shows the lines of the part that it names."""
+    ) -> tuple[Opinion, Condition | None]:
+        """ELM-AdaBoost's opinion, and the part whose lines show clearly, if one's do."""
         usable = trained.features.has_orders and trained.order_feature_names == FEATURE_NAMES
         rows = order_rows(recording, progress.part(0.1, 0.7)) if usable else None
         features = FeatureSet.LCD_MPE if rows is None else trained.features
         entropies = window_entropies(windows, self.settings.denoising, progress.part(0.7, 1))
         values = joined(features, entropies, None if rows is None else beside_windows(rows, len(windows)))
         opinion = _vote(trained, Method.ELM_ADABOOST, trained.machines[features].predict(values), features)
-        if rows is None or opinion.condition not in FAULTS:
-            return opinion, False
-        return opinion, 2 * len(rows_naming(rows, opinion.condition)) > len(rows)
+        return opinion, next((fault for fault in FAULTS if rows is not None and len(rows_naming(rows, fault))), None)
 
 
 def _obstacle(trained: Classifiers, recording: Recording) -> str | None:

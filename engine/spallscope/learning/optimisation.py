@@ -88,7 +88,7 @@ def entropy_curves(
 ) -> dict[Condition | None, Curve]:
     """Each state's entropy against scale, under the fixed parameters."""
     dataset = build_dataset(examples, settings.fs_hz, progress)
-    return {label: Curve.of(FIXED.entropy(dataset.windows[rows])) for label, rows in _states(dataset)}
+    return {label: Curve.of(dataset.entropy(FIXED, rows, progress)) for label, rows in _states(dataset)}
 
 
 def _states(dataset: Dataset) -> list[tuple[Condition | None, Integers]]:

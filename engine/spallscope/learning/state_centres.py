@@ -24,7 +24,7 @@ from spallscope.learning.swarm import fly
 from spallscope.learning.windows import evenly
 from spallscope.progress import Progress
 
-SEARCH_WINDOWS = 60  # for each state
+SEARCH_WINDOWS, CENTRE_WINDOWS = 60, 200  # for each state
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,10 @@ def learn_centres(dataset: Dataset, rows: Integers, settings: TrainingSettings, 
     groups = dataset.by_class(rows)
     parameters = tune(dataset, rows, settings, progress)
     parameters = parameters if len(parameters) > 1 else parameters * len(groups)
-    states = [own.entropy(dataset.windows[group]) for own, group in zip(parameters, groups, strict=True)]
+    states = [
+        dataset.entropy(own, evenly(group, CENTRE_WINDOWS), progress)
+        for own, group in zip(parameters, groups, strict=True)
+    ]
     classes = dataset.classes[[group[0] for group in groups]]
     return StateCentres(classes, parameters, labelled_centres(states, settings.seed, progress))
 

@@ -23,8 +23,10 @@ def by_sorting(x, m, delay=1):
     return -np.sum(shares * np.log(shares)) / math.log(math.factorial(m))
 
 
-def test_equals_antropy_with_ties_and_delays():
-    import antropy  # slow to import
+def test_equals_antropy_with_ties_and_delays(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("numba.config.DISABLE_JIT", True)  # its import would compile functions that are not used here
+        import antropy
 
     for m in range(3, 9):
         for delay in (1, 2, 5):

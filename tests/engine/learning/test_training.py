@@ -74,6 +74,12 @@ def test_fault_orders_carry_over_to_new_bearings():
     assert [model.opinions(bearing(state, 7).recording)[1].condition for state in states] == list(states)
 
 
+def test_damage_to_a_part_that_was_never_learnt_is_unfamiliar(model):
+    element = simulate(replace(MACHINES[OUTER], faults_snr_db={Condition.ROLLING_ELEMENT: 8}))
+    for opinion in model.opinions(element):
+        assert (opinion.condition, opinion.unfamiliar) == (Condition.UNDETERMINED, True)
+
+
 @pytest.mark.parametrize("tuning", Tuning)
 def test_four_classes_of_white_noise_score_at_chance_whatever_their_rates(tuning):
     accuracies = []
@@ -114,6 +120,14 @@ def test_copies_and_stray_short_recordings_are_left_out_with_a_note():
         "outer_race 0 was left out: it repeats another recording.",
         "inner_race 2 was left out: it is too short.",
     )
+
+
+def test_one_slow_recording_among_many_is_left_out_unless_its_state_needs_it():
+    many = [Example(noise(seed, 9000), (HEALTHY, OUTER)[seed % 2]) for seed in range(12)]
+    dataset = build_dataset([*many, Example(noise(20, fs_hz=2000), HEALTHY)], None, SILENT)
+    assert (dataset.fs_hz, len(dataset.used)) == (12_000, 12)
+    assert "noise 20 is sampled at 2000 Hz" in dataset.notes[0]
+    assert build_dataset([*many, Example(noise(20, fs_hz=2000), INNER)], None, SILENT).fs_hz == 2000
 
 
 def test_short_records_train_on_short_windows():
