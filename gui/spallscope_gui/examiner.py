@@ -64,6 +64,8 @@ class Examiner(QObject):
                 self._publish(View())
             return
         item = task.item
+        if view.item and view.item.path != item.path:
+            self._examined = None  # only another channel of the same file can use what was read
         if view.item is None or (view.item.id, view.item.path) != (item.id, item.path):
             error = item.result.error if item.result and not task.stale else None
             view = View(item, diagnosis=item.diagnosis, focus=item.focus, error=error, stale=task.stale)

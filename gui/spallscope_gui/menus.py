@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from spallscope.condition import LABELS
 from spallscope_gui import crash, theme
@@ -153,7 +153,6 @@ class Menus(QObject):
             ("Watch folder", "watch", "Watch folder", "Diagnose each new recording in a folder as it is written"),
             ("Diagnose all", "run", "Diagnose all", "Diagnose whatever has no up-to-date verdict"),
             ("Table", "table", "Table", "All results side by side"),
-            ("Report on selected", "report", "Report", "Write a PDF on the selected recordings"),
         ):
             action = self.actions[name]
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -164,6 +163,16 @@ class Menus(QObject):
             if name == "Diagnose all":
                 bar.addSeparator()
             bar.addAction(action)
+        report = QToolButton(text=" Report", icon=theme.icon("report"), toolTip="Write a PDF, or export the results")
+        report.setToolButtonStyle(bar.toolButtonStyle())
+        report.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        report.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        kinds = QMenu(report)
+        kinds.addActions(
+            [self.actions[name] for name in ("Report on selected", "Report on all listed", "Export results")]
+        )
+        report.setMenu(kinds)
+        self._conditions.append((bar.addWidget(report), self._any))
         return bar
 
     def _with_listed(self, run: Callable[..., object]) -> None:

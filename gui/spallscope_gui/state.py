@@ -176,10 +176,10 @@ class State(QObject):
         return made
 
     def undo(self) -> None:
-        self._travel(self.project.undo)
+        self._travel(self.project.undo, "Undone", self.project.undo_text)
 
     def redo(self) -> None:
-        self._travel(self.project.redo)
+        self._travel(self.project.redo, "Redone", self.project.redo_text)
 
     def set_limit(self, key: PointKey, level: str, limit: Limit) -> bool:
         return self.change(lambda: self.project.set_limit(key, level, limit))
@@ -293,9 +293,13 @@ class State(QObject):
         if self.change(lambda: self.project.set_baseline(key, data, ids)):
             self._catch_up(item.id for item in self.project.items_at(key))
 
-    def _travel(self, step: Callable[[], None]) -> None:
-        self.change(step)
-        self._catch_up(self.project.items)
+    def _travel(self, step: Callable[[], None], verb: str, text: str | None) -> None:
+        before = set(self.project.items)
+        if text and self.change(step):
+            if restored := sorted(self.project.items.keys() - before):
+                self.select(restored[0], restored)
+            self.say(f"{verb}: {text.lower()}.")
+            self._catch_up(self.project.items)
 
     def _catch_up(self, ids: Iterable[int]) -> None:
         self.diagnose(self._outdated(ids))

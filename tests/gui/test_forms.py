@@ -106,6 +106,20 @@ def test_half_typed_text_goes_to_the_recording_it_was_typed_for(qtbot, state, sh
     assert panel.fields["serial"].text() == ""
 
 
+def test_a_name_in_use_is_offered_for_the_next_recording(qtbot, state, shown):
+    field = shown(IdentityPanel).fields["point"]
+    type_into(field, "Drive end")
+    field.clearFocus()
+    state.select(2)
+    settle(qtbot, state)
+    field.setFocus()
+    qtbot.keyClicks(field, "END")
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        qtbot.keyClick(field.completer().popup(), key)
+    assert [point.name for point in state.project.points] == ["Drive end"]
+    assert state.view.item.identity.point == "Drive end"
+
+
 def test_notes_are_saved_on_leaving_and_follow_undo(qtbot, state, shown):
     panel = shown(NotesPanel)
     qtbot.keyClicks(panel.text, "<b>rough")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QCompleter, QListView
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox
 
 from spallscope.bearing import Bearing
 from spallscope.catalogue import all_bearings, find_bearing, shipped_bearings
 from spallscope.errors import SpallscopeError
 from spallscope_gui.dialogs.bearing_dialog import BearingDialog, orders_words
-from spallscope_gui.panels.fields import MIXED, Choice, Field
+from spallscope_gui.panels.fields import MIXED, Choice, Field, match_anywhere
 from spallscope_gui.widgets import button, plain_tooltip
 
 
@@ -28,11 +28,7 @@ class BearingField(Choice):
         self.setPlaceholderText("")
         completer = self.completer()
         assert completer is not None
-        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        matches = QListView(spacing=2)
-        matches.setProperty("role", "popup")
-        completer.setPopup(matches)
+        match_anywhere(completer)
         self.edit_button = button("Other…", self._open_dialog)
         self.edit_button.setToolTip("Give the geometry or the orders, and keep the bearing in your own catalogue.")
         self.edit_button.setStyleSheet("padding-left: 5px; padding-right: 5px")

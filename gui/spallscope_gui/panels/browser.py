@@ -28,8 +28,7 @@ class Browser(Panel):
         self._mirroring = False  # while the table is being made to match the state
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, accessibleName="Filter")
         self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.summary = Label(role="muted", wrap=True)
-        self.summary.setContentsMargins(9, 4, 9, 6)
+        self.summary = Label(role="footer", wrap=True)
         table = self.table = QTableView(
             accessibleName="Recordings", showGrid=False, wordWrap=False, tabKeyNavigation=False
         )
@@ -137,7 +136,7 @@ class Browser(Panel):
         }
         counts = {"faulty or abnormal" if verdicts[Condition.ABNORMAL] else "faulty": verdicts.total(), **counts}
         shown = counted(total, "recording") if len(items) == total else f"{len(items):,} of {total:,} shown"
-        parts = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+        parts = ", ".join(f"{count:,}\N{NO-BREAK SPACE}{words}" for words, count in counts.items() if count)
         return f"{shown}: {parts}" if parts else shown
 
     def _filter(self, text: str) -> None:

@@ -52,7 +52,10 @@ class RowPainter(QStyledItemDelegate):
             painter.setFont(font)
             _write_aside(painter, first, _whereabouts(item))
             second = self._paint_verdict(painter, second, item)
-            _write_aside(painter, second, f"label: {item.label.words}" if item.label else "")
+            if item.label:
+                _write_aside(
+                    painter, second, "as labelled" if item.label is item.verdict else f"label: {item.label.words}"
+                )
         elif index.column() == VERDICT:
             self._paint_verdict(painter, area, item)
         else:

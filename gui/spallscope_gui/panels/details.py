@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from spallscope.condition import LABELS
 from spallscope.errors import InputError
 from spallscope.project.records import Item
-from spallscope_gui.panels.fields import MIXED, MIXED_WORDS, Choice, Field, Form, common
+from spallscope_gui.panels.fields import MIXED, MIXED_WORDS, Choice, Field, Form, NameField, common
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.state import State
 from spallscope_gui.widgets import InlineError
@@ -35,7 +35,7 @@ class IdentityPanel(Panel):
         super().__init__(state)
         self._items: list[Item] = []
         self.error = InlineError()
-        self.fields = {name: Field() for name in IDENTITY}
+        self.fields = {name: NameField(partial(self._in_use, name)) for name in IDENTITY}
         self.date = Field()
         form = Form(self)
         form.setContentsMargins(10, 8, 10, 8)
@@ -60,6 +60,9 @@ class IdentityPanel(Panel):
             f"{date:{DATE_FORMAT}}" if isinstance(date, datetime) else date,
             f"{own:{DATE_FORMAT}}, from the file" if own else "From the file",
         )
+
+    def _in_use(self, name: str) -> list[str]:
+        return [getattr(item.identity, name) for item in self.state.project.items.values()]
 
     def _finish_typing(self) -> None:
         for field in (*self.fields.values(), self.date):
@@ -90,7 +93,7 @@ class NotesPanel(Panel):
         self.text = QPlainTextEdit(accessibleName="Notes", tabChangesFocus=True)
         self.text.setMinimumHeight(60)
         self.label = Choice([("None", None), *((each.words.capitalize(), each) for each in LABELS)])
-        self.bearing_id = Field()
+        self.bearing_id = NameField(lambda: (item.bearing_id or "" for item in state.project.items.values()))
         form = Form(self)
         form.setContentsMargins(10, 8, 10, 8)
         form.add("Label", self.label, tip="The known condition, for training. It never sways a verdict.")

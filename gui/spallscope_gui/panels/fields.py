@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QCompleter, QGridLayout, QHBoxLayout, QLineEdit, QListView, QWidget
 
 from spallscope_gui.widgets import Label
 
@@ -24,6 +24,16 @@ def common(values: Iterable[Any]) -> Any:
 
 def number_text(value: float | None) -> str:
     return "" if value is None else f"{value:.7g}"
+
+
+def match_anywhere(completer: QCompleter) -> None:
+    """Have it list whatever contains the typed text."""
+    completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+    completer.setFilterMode(Qt.MatchFlag.MatchContains)
+    completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+    matches = QListView(spacing=2)
+    matches.setProperty("role", "popup")
+    completer.setPopup(matches)
 
 
 class Field(QLineEdit):
@@ -67,6 +77,24 @@ class Field(QLineEdit):
                 event.setAccepted(self.isModified())
                 return True
         return super().event(event)
+
+
+class NameField(Field):
+    """Offers the names that are already in use, so that a slip of the hand does not split a trend in two."""
+
+    def __init__(self, names: Callable[[], Iterable[str]]) -> None:
+        super().__init__()
+        self._names = names
+        self._offers = QStringListModel(self)
+        completer = QCompleter(self._offers, self)
+        match_anywhere(completer)
+        self.setCompleter(completer)
+        completer.activated.connect(self.committed)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() is not Qt.FocusReason.PopupFocusReason:
+            self._offers.setStringList(sorted(set(self._names()) - {""}))
+        super().focusInEvent(event)
 
 
 class Choice(QComboBox):
