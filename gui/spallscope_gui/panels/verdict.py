@@ -72,7 +72,7 @@ class VerdictCard(Panel):
         item, diagnosis = view.item, view.diagnosis
         computed, overrule = diagnosis.verdict if diagnosis else None, item.overrule if item else None
         verdict = overrule.verdict if overrule else computed
-        self.name.setText("" if item is None else f"Simulated · {item.name}" if item.simulated else item.name)
+        self.name.setText(item.name if item else "")
         self.overrule_button.setVisible(item is not None)
         self.overrule_button.setText("Change…" if overrule else "Overrule…")
         self.verdict.setText(verdict.words.capitalize() if verdict else "Diagnosing…" if view.busy else "No verdict")
@@ -97,6 +97,8 @@ class VerdictCard(Panel):
     def _cautions(self) -> str:
         view = self.state.view
         cautions = [f"Out of date. {view.stale}"] if view.stale and view.diagnosis else []
+        if view.item and view.item.simulated and not self.state.project.simulated:  # else the tool bar says so
+            cautions.append("Simulated data.")
         if view.item and view.item.changed:
             cautions.append("The file has changed since it was added.")
         if focus := wording.focus_words(view.focus):

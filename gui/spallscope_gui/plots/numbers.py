@@ -41,8 +41,8 @@ def tick_text(value: float, step: float) -> str:
     """With just the decimals that tell one tick from the next."""
     if abs(value) < step * 1e-6:
         return "0"
-    if abs(value) < 1e-4 or abs(value) >= 1e6:
-        return _minus(f"{value:.6g}")
+    if (step < 1e-5 and abs(value) < 100 * step) or abs(value) >= 1e6:
+        return _minus(np.format_float_scientific(value, 5, trim="-", exp_digits=1).replace(".e", "e"))
     return _minus(f"{value:.{max(-math.floor(math.log10(step) + 1e-9), 0)}f}")
 
 

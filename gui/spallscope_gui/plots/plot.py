@@ -69,7 +69,10 @@ class Plot(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.hide()
         self.reset_button = tool_button("Reset zoom (double-click)", self.reset_zoom, icon="fit")
-        self.reset_button.setEnabled(False)
+        policy = self.reset_button.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.reset_button.setSizePolicy(policy)
+        self.reset_button.hide()
         self.menu_button = tool_button("Export and more", self._open_menu_at_button, icon="more")
         self._lay_out()
 
@@ -205,7 +208,7 @@ class Plot(QWidget):
 
     def _set_zoomed(self, zoomed: bool) -> None:
         self.zoomed = zoomed
-        self.reset_button.setEnabled(zoomed)
+        self.reset_button.setVisible(zoomed)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() is QEvent.Type.Leave:

@@ -25,6 +25,7 @@ class Paper:
         font.setPixelSize(size)
         font.setBold(bold)
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        font.setFeature(QFont.Tag("liga"), 0)  # a search for "fi" does not find its ligature
         return font
 
     def new_page(self) -> None:

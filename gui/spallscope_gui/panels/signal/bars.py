@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QMenu, QToolButton, QWidget
 
 from spallscope.project.records import Item
@@ -37,17 +37,15 @@ class Dropdown(QToolButton):
         super().__init__()
         self.setText(text)
         self.setToolTip(tip)
-        self.setIcon(theme.icon("down"))
-        self.setIconSize(QSize(11, 11))
-        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # puts the arrow after the words
         self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setStyleSheet("QToolButton { padding: 1px 3px; }")
         self.setMenu(QMenu(self))
-        self.menu().setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.menu().triggered.connect(self._choose)
         self.offer(options)
+
+    def setText(self, text: str) -> None:
+        super().setText(f"{text} ▾")
 
     def offer(self, options: Sequence[tuple[str, Any]]) -> None:
         self._values = [value for _, value in options]

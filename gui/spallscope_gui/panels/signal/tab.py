@@ -86,6 +86,7 @@ class SignalPanel(Panel):
         stack.waveform.region.chosen.connect(self._choose_stretch)
         stack.stretch_toggled.connect(self._toggle_stretch)
         state.evidence_shown.connect(self._show_evidence)
+        state.items_changed.connect(self._check_overlay)
         state.project_changed.connect(self._forget)
         self.follow(state.view_changed, theme.changed, self.scale_bar.changed, stack.middle_changed)
         self.follow(self._zoom_settled.timeout)
@@ -111,13 +112,18 @@ class SignalPanel(Panel):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._page)
 
+    def _check_overlay(self) -> None:
+        """The overlaid recording may have been edited or removed."""
+        if self.scale_bar.compared_id is not None:
+            self.invalidate()
+
     def _forget(self) -> None:
         self._item_id = self.scale_bar.compared_id = None
 
     def refresh(self) -> None:
         view = self.state.view
-        if (view.item and view.item.id) != self._item_id:
-            self._item_id, self._evidence = view.item and view.item.id, None
+        if (item_id := view.item.id if view.item else None) != self._item_id:
+            self._item_id, self._evidence = item_id, None
             self._clear()
             self.stack.start_afresh()
         if view.item is None or view.recording is None:
@@ -193,7 +199,7 @@ class SignalPanel(Panel):
         stack.waveform.region.display(view.focus.span_s, recording.duration_s, by_hand=True)
         stack.stretch.setChecked(view.focus.span_s is not None)
         top_hz = spectra[0].end
-        home = 0, min(top_hz, 1000) if signals.velocity else top_hz
+        home = 0.0, min(top_hz, 1000) if signals.velocity else top_hz
         stack.spectrum.show_spectrum(signals.spectrum, spectra, shaft_hz, scale.orders, home)
         band_hz = view.focus.band_hz or (diagnosis.band_hz if diagnosis else None)
         stack.spectrum.region.display(band_hz, top_hz, by_hand=view.focus.band_hz is not None)
