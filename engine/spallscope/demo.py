@@ -5,13 +5,13 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
 
-from spallscope.condition import LABELS, Condition
+from spallscope.condition import FAULTS, LABELS, Condition
 from spallscope.errors import InputError
 from spallscope.progress import SILENT, Progress
 from spallscope.simulate import Machine, simulate, specimen
@@ -21,6 +21,7 @@ BEARINGS_PER_CONDITION = 3
 FIRST_DAY = date(2026, 1, 5)
 SOUND_WEEKS = 6
 GROWTH_SNR_DB = (-19, -15, -9, -3, 3, 9)  # week by week after that
+RESONANCES_HZ = dict(zip(FAULTS, (3200, 2500, 4300, 1900), strict=True))
 COLUMNS = ("file", "fs_hz", "rpm", "bearing", "unit", "label", "bearing_id", "machine", "point")
 
 
@@ -56,11 +57,20 @@ def write_demo(folder: Path, progress: Progress = SILENT) -> Path:
     return sheet
 
 
+def _on_the_bench(condition: Condition, number: int) -> Machine:
+    """Bearings on one bench share its resonances, and each part's impacts reach the sensor through a different one."""
+    machine = specimen(condition, number)
+    if condition is Condition.HEALTHY:
+        return machine
+    resonance_hz = RESONANCES_HZ[condition] * (1 + 0.015 * (number - 2))
+    return replace(machine, resonance_hz=resonance_hz, damping=0.04, faults_snr_db={condition: 2.0 + number})
+
+
 def _takes() -> Iterator[_Take]:
     for condition in LABELS:
         for number in range(1, BEARINGS_PER_CONDITION + 1):
             bearing_id = f"Bearing {LABELS.index(condition) * BEARINGS_PER_CONDITION + number}"
-            yield _Take(f"{condition}_{number}", specimen(condition, number), condition, bearing_id, "Simulated bench")
+            yield _Take(f"{condition}_{number}", _on_the_bench(condition, number), condition, bearing_id, "Simulated bench")
     for week, snr_db in enumerate([None] * SOUND_WEEKS + list(GROWTH_SNR_DB)):
         machine = Machine(faults_snr_db={} if snr_db is None else {Condition.OUTER_RACE: snr_db})
         label = Condition.HEALTHY if snr_db is None else ""
