@@ -51,12 +51,25 @@ def test_a_doubtful_date_is_refused(text):
         parse_date(text)
 
 
-@pytest.mark.parametrize("text", ["fast", "-5", "0", "nan", "inf", "12,000", "k"])
+@pytest.mark.parametrize("text", ["fast", "-5", "0", "nan", "inf", "120,000", "k"])
 def test_a_bad_rate_is_explained_in_place_and_changes_nothing(state, shown, text):
     form = shown(SetupPanel).form
     type_into(form.rate, text)
     assert "sampling rate" in form.error.text()
     assert state.view.item.setup.fs_hz == 12_000
+
+
+@pytest.mark.parametrize("text", ["25600", "25,600", "25.600", "25 600 Hz", "25,6k", "25.600 kHz"])
+def test_a_rate_is_read_as_typed_in_any_country(state, shown, text):
+    type_into(shown(SetupPanel).form.rate, text)
+    assert state.view.item.setup.fs_hz == pytest.approx(25_600)
+
+
+@pytest.mark.parametrize("text", ["1.797", "1,797"])
+def test_a_speed_that_can_be_read_two_ways_is_asked_about(state, shown, text):
+    form = shown(SetupPanel).form
+    type_into(form.speed, text)
+    assert ("two ways" in form.error.text(), state.view.item.setup.rpm) == (True, 600)
 
 
 def test_speed_in_hertz_and_in_km_h(qtbot, state, shown):

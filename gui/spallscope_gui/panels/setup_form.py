@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,7 @@ MACHINE_CLASSES = (
     ("Over 300 kW, flexible", MachineClass.LARGE_FLEXIBLE),
 )
 RPM, HZ, KMH = "rpm", "Hz", "km/h"
+GROUPED = re.compile(r"([1-9]\d?)[.,](\d{3})")  # thousands in one country, and decimals in the next
 
 
 class SetupForm(QWidget):
@@ -96,14 +98,11 @@ class SetupForm(QWidget):
         self.rate.display(_text(fs_hz), own_rate or ("Not in the file: type it" if rate_missing else "From the file"))
         own_rpm = None if rpm else file_rpm or (recording.rpm if recording else None)
         if not self._speed_in_doubt:
-            own_speed = self._speed_text(own_rpm)
-            hint = (
-                f"{own_speed}, from the file"
-                if own_speed
-                else "Needed to name the part"
-                if examined and not own_rpm
-                else "From the file"
-            )
+            hint = "Needed to name the part" if examined else "From the file"
+            if own_rpm:
+                hint = f"{self._speed_text(own_rpm) or f'{own_rpm:g} rpm'}, from the file"
+            elif rpm and rpm is not MIXED:  # shows while km/h still lacks its wheel
+                hint = f"Now {rpm:g} rpm"
             self.speed.display(rpm if rpm is MIXED else self._speed_text(rpm), hint)
         self.bearing.display(self._shared("bearing"))
         self.ring.display(bool(setups) and self._shared("outer_ring_turns"))
@@ -166,7 +165,12 @@ class SetupForm(QWidget):
         return f"{rpm / scale:.6g}" if rpm and scale else ""
 
     def _typed_rpm(self) -> float | None:
-        speed = parse_number(self.speed.text(), "speed")
+        text = self.speed.text().strip()
+        if self.speed_unit.value == RPM and (doubt := GROUPED.fullmatch(text)):
+            raise InputError(
+                f'"{text}" can be read two ways: type the speed as {doubt[1]}{doubt[2]} or {doubt[1]}.{doubt[2]}0.'
+            )
+        speed = parse_number(text.replace(",", "."), "speed")
         require_positive(speed, "speed")
         self._speed_in_doubt = speed is not None
         scale = self._rpm_per_unit()
@@ -212,8 +216,11 @@ class SetupForm(QWidget):
 
 def _rate_hz(text: str) -> float | None:
     digits = text.casefold().removesuffix("hz").strip()
-    rate = parse_number(digits.removesuffix("k") or text, "sampling rate")
-    return rate * 1000 if rate and digits.endswith("k") else rate
+    if thousands := GROUPED.fullmatch(digits):  # nobody samples a bearing at 25.600 Hz
+        return float("".join(thousands.groups()))
+    in_khz = digits.endswith("k") and digits != "k"
+    rate = parse_number(digits[:-1].replace(",", ".") if in_khz else digits, "sampling rate")
+    return rate * 1000 if rate and in_khz else rate
 
 
 def _text(value: Any) -> Any:
