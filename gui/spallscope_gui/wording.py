@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from spallscope.condition import Condition
 from spallscope.findings import Diagnosis, Focus, Opinion, Split
-from spallscope.project.records import Overrule
+from spallscope.project.records import Item, Overrule
 from spallscope_gui.plots.numbers import band_words, figure, span_words
 
 _HELD_OUT = {
@@ -12,6 +12,15 @@ _HELD_OUT = {
     Split.RECORDING: "other recordings of the same bearings",
     Split.TIME: "other parts of the same recordings",
 }
+
+
+def when(item: Item) -> str:
+    return f"{item.recorded_at:%Y-%m-%d %H:%M}" if item.recorded_at else "Undated"
+
+
+def is_dated(item: Item) -> bool:
+    """Whether the user or the file says when it was recorded. If not, its date is when the file was saved."""
+    return bool(item.identity.date or (item.result and item.result.recorded_at))
 
 
 def grade_words(diagnosis: Diagnosis) -> str:

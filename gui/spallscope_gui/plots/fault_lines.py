@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 
@@ -50,4 +51,4 @@ def fault_marks(
                 marks.append(
                     Pin(line.frequency_hz, height_at(line.frequency_hz), colours.colour(evidence.fault), "", shape)
                 )
-    return marks
+    return [replace(mark, down_to=height_at(mark.x)) if isinstance(mark, Rule) else mark for mark in marks]

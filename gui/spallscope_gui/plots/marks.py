@@ -27,6 +27,7 @@ class Rule:
     colour: str
     label: str = ""
     style: Qt.PenStyle = Qt.PenStyle.DashLine
+    down_to: float | None = None  # the height of the peak under it, which it must not cover
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def paint_lines(painter: QPainter, frame: Frame, marks: Sequence[Mark], width: f
     for mark in marks:
         if isinstance(mark, Rule) and low <= mark.x <= high:
             painter.setPen(QPen(QColor(mark.colour), width, mark.style))
-            painter.drawLine(QLineF(frame.x(mark.x), area.top(), frame.x(mark.x), area.bottom()))
+            end = area.bottom() if mark.down_to is None else min(frame.y(mark.down_to) - 3, area.bottom())
+            painter.drawLine(QLineF(frame.x(mark.x), area.top(), frame.x(mark.x), max(end, area.top())))
         elif isinstance(mark, Level) and area.top() <= frame.y(mark.y) <= area.bottom():
             painter.setPen(QPen(QColor(mark.colour), width, mark.style))
             painter.drawLine(QLineF(area.left(), frame.y(mark.y), area.right(), frame.y(mark.y)))

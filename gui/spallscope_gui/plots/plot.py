@@ -95,6 +95,7 @@ class Plot(QWidget):
         grid.addItem(self.y_axis, 0, 0)
         grid.addItem(self.viewport, 0, 1)
         grid.addItem(self.x_axis, 1, 1)
+        self.x_axis.setStyle(tickTextOffset=4)
         for axis in (self.x_axis, self.y_axis):
             axis.linkToView(self.viewport)
             axis.setGrid(255)

@@ -124,12 +124,15 @@ class SpectrumPlot(TracePlot):
         at_hz, spacing_hz, ink = self.pinned.frequency_hz, self.pinned.sideband_hz, theme.current().text
         peak = self.peak_at(at_hz)
         words = self.words(peak) + (f" · sidebands ±{hertz(spacing_hz)}" if spacing_hz else "")
-        marks: list[Mark] = [Pin(*peak, ink, words), Rule(at_hz, ink, "", Qt.PenStyle.SolidLine)]
+        marks: list[Mark] = [Pin(*peak, ink, words), Rule(at_hz, ink, "", Qt.PenStyle.SolidLine, peak.amplitude)]
         places = [(n * at_hz, str(n)) for n in range(2, HARMONICS + 1) if self.pinned.harmonics]
         if spacing_hz:
             places += [(at_hz + n * spacing_hz, f"{n:+}") for n in range(-SIDEBANDS, SIDEBANDS + 1) if n]
         for place_hz, label in places:
             if 0 < place_hz < self.traces[0].end:
-                marks.append(Rule(place_hz, ink, label, Qt.PenStyle.DotLine))
-                marks.append(Pin(place_hz, self.peak_at(place_hz).amplitude, ink, "", Shape.DOT))
+                height = self.peak_at(place_hz).amplitude
+                marks += [
+                    Rule(place_hz, ink, label, Qt.PenStyle.DotLine, height),
+                    Pin(place_hz, height, ink, "", Shape.DOT),
+                ]
         return marks

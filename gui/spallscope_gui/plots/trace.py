@@ -116,12 +116,17 @@ class TracePlot(Plot):
         self.say()
         colours = theme.current()
         for curve, colour in zip(self.curves, (colours.trace, colours.series[1]), strict=True):
-            curve.setPen(pg.mkPen(colour, width=1))
+            curve.setPen(pg.mkPen(colour, width=self._line_width))
         self.label_axes("", traces[0].unit)
         end = max(trace.end for trace in traces)
         self.viewport.setLimits(xMin=0, xMax=end, minXRange=min(8 * traces[0].step, end))
         self.set_home(home or (0, traces[0].end), (0, 1))
         self._redraw()
+
+    @property
+    def _line_width(self) -> int:
+        """In the screen's own pixels. A width of 1 is by far the fastest, but too faint at 200%."""
+        return max(int(self.devicePixelRatioF()), 1)
 
     def show_nothing(self, message: str = "") -> None:
         self.traces = ()
@@ -141,7 +146,7 @@ class TracePlot(Plot):
         self._height_by_hand |= not axes[0]
 
     def _redraw(self) -> None:
-        columns = max(round(self.viewport.width() * self.devicePixelRatioF()), 100)
+        columns = max(round(self.viewport.width() * self.devicePixelRatioF() / self._line_width), 100)
         drawn = [trace.visible(self.x_range, columns) for trace in self.traces]
         for index, curve in enumerate(self.curves):
             curve.setData(*(drawn[index] if index < len(drawn) else ([], [])))

@@ -16,8 +16,9 @@ from spallscope.project.records import Task
 from spallscope.storage import replacing
 from spallscope.version import __version__
 from spallscope_gui.report.paper import DOTS_PER_INCH, SMALL, Paper
-from spallscope_gui.report.recording_page import recorded_words, verdict_words, write_page
+from spallscope_gui.report.recording_page import verdict_words, write_page
 from spallscope_gui.theme import LIGHT
+from spallscope_gui.wording import when
 
 _HEADINGS = ("No.", "Machine, point, serial", "Recording", "Date", "Verdict", "Remarks")
 _SHARES = (0.05, 0.22, 0.22, 0.14, 0.25, 0.12)
@@ -61,7 +62,7 @@ def _write_summary(paper: Paper, tasks: Sequence[Task], title: str, progress: Pr
         progress.check()
         item, identity = task.item, task.item.identity
         whose = " · ".join(filter(None, (identity.machine, identity.point, identity.serial, identity.side)))
-        cells = (str(number), whose, item.name, recorded_words(item), verdict_words(item), _remarks(task))
+        cells = (str(number), whose, item.name, when(item), verdict_words(item), _remarks(task))
         if paper.make_room(paper.row_height(cells, _SHARES, SMALL) + 6) or number == 1:
             paper.y += 4
             paper.row(_HEADINGS, _SHARES, SMALL, [LIGHT.muted] * len(_HEADINGS))

@@ -32,10 +32,6 @@ def verdict_words(item: Item) -> str:
     return item.verdict.words.capitalize() + (f", {grade} damage" if grade else "")
 
 
-def recorded_words(item: Item) -> str:
-    return f"{item.recorded_at:%Y-%m-%d %H:%M}" if item.recorded_at else ""
-
-
 def write_page(paper: Paper, task: Task, number: int | None, progress: Progress) -> None:
     """`number` is the recording's place in the summary, if there is one."""
     item, identity = task.item, task.item.identity
@@ -43,13 +39,13 @@ def write_page(paper: Paper, task: Task, number: int | None, progress: Progress)
     paper.new_page()
     paper.paragraph("Bearing inspection report" + (f", no. {number}" if number else ""), 17, bold=True)
     paper.paragraph(SIMULATED if item.simulated else "", colour=LIGHT.warning, bold=True, tint=LIGHT.warning_tint)
-    dated = "Recorded" if identity.date or (item.result and item.result.recorded_at) else "File's date"
+    dated = "Recorded" if wording.is_dated(item) else "File saved"
     facts = [
         ("Machine", identity.machine),
         ("Measuring point", identity.point),
         ("Wheelset or serial", identity.serial),
     ]
-    paper.facts([*facts, ("Side", identity.side), ("Operator", identity.operator), (dated, recorded_words(item))], 3)
+    paper.facts([*facts, ("Side", identity.side), ("Operator", identity.operator), (dated, wording.when(item))], 3)
     _write_verdict(paper, task)
     on_disk = examined.finding.on_disk
     same_file = on_disk is not None and item.result is not None and on_disk.sha256 == item.result.basis.sha256

@@ -203,7 +203,7 @@ class SignalPanel(Panel):
         stack.spectrum.show_spectrum(signals.spectrum, spectra, shaft_hz, scale.orders, home)
         band_hz = view.focus.band_hz or (diagnosis.band_hz if diagnosis else None)
         stack.spectrum.region.display(band_hz, top_hz, by_hand=view.focus.band_hz is not None)
-        stack.spectrum.subtitle.setText("Shaded: the demodulated band" if band_hz else "")
+        stack.spectrum.subtitle.setText(f"Demodulating {band_words(band_hz)}" if band_hz else "")
         if diagnosis and diagnosis.band_hz and view.envelope:
             home = telling_range_hz(diagnosis, envelopes[0].end)
             stack.envelope.show_spectrum(view.envelope, envelopes, shaft_hz, scale.orders, home)
@@ -217,7 +217,7 @@ class SignalPanel(Panel):
         self._draw_map(signals, scale, shaft_hz, band_hz)
         self._show_focus()
         for plot in stack.plots:
-            parts = name, "simulated" if view.item.simulated else "", other and f"overlaid with {other.name}"
+            parts = name, "simulated" if view.item.simulated else "", other and f"with {other.name} in amber"
             plot.caption = ", ".join(filter(None, (*parts, focus_words(view.focus))))
 
     def _draw_map(self, signals: data.Signals, scale: data.Scale, shaft_hz: float | None, band_hz: Any) -> None:
@@ -248,7 +248,7 @@ class SignalPanel(Panel):
         words = focus_words(view.focus)
         self.focus_bar.setVisible(bool(words))
         self.focus_words.setText(f"{'Trying' if view.trial else 'Using'} your {words}")
-        self.keep_button.setVisible(view.trial)
+        self.keep_button.setVisible(view.trial and not view.error)
 
     def _choose_band(self, low_hz: float, high_hz: float) -> None:
         self.state.set_focus(replace(self.state.view.focus, band_hz=(float(low_hz), float(high_hz))))

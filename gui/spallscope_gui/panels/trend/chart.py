@@ -9,20 +9,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
 
 from spallscope.project.records import Item, Limit
 from spallscope_gui import theme
-from spallscope_gui.panels.trend.dialogs import when
 from spallscope_gui.plots.chart import Chart
 from spallscope_gui.plots.export import Column
-from spallscope_gui.plots.marks import Level, Mark, Pin
+from spallscope_gui.plots.marks import Level, Mark, Pin, Rule
 from spallscope_gui.plots.numbers import figure
+from spallscope_gui.wording import when
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
 
 _DAY_S = 86_400
 _EPOCH = datetime(1970, 1, 1)  # dates are drawn as written, whatever the time zone
+
+
+def times_of(items: Sequence[Item]) -> np.ndarray:
+    return np.array([((item.recorded_at or _EPOCH) - _EPOCH).total_seconds() for item in items])
 
 
 class DateAxis(pg.DateAxisItem):
@@ -44,12 +49,12 @@ class TrendChart(Chart):
         super().__init__(state, title, sideways=True, x_axis=DateAxis(utcOffset=0))
         self.items: Sequence[Item] = ()
         self.times = np.zeros(0)
+        self._fixed_marks: Sequence[Mark] = ()
         self.values: dict[str, np.ndarray] = {}
 
-    def begin(self, items: Sequence[Item], unit: str) -> None:
+    def begin(self, items: Sequence[Item], times: np.ndarray, unit: str) -> None:
         self.clear()
-        self.items, self.values = items, {}
-        self.times = np.array([((item.recorded_at or _EPOCH) - _EPOCH).total_seconds() for item in items])
+        self.items, self.times, self.values = items, times, {}
         self.set_axes("", unit)
 
     def line(self, name: str, values: Sequence[float], colour: str) -> None:
@@ -62,16 +67,22 @@ class TrendChart(Chart):
         if known.any():
             self.points(times[known], values[known], colour, words, size=size)
 
-    def finish(self, limit: Limit, origin: str, marks: Sequence[Mark]) -> None:
+    def finish(self, limit: Limit, origin: str, marks: Sequence[Mark] = ()) -> None:
         colours = theme.current()
         lines = (("Alarm", limit.alarm, colours.error), ("Warning", limit.warning, colours.warning))
         levels = [Level(y, colour, f"{name} {figure(y)}, {origin}") for name, y, colour in lines if y]
-        self.set_marks([*levels, *marks])
+        self._fixed_marks = [*levels, *marks]
         heights = np.concatenate([[0], [level.y for level in levels], *self.values.values()])
         margin_s = 0.03 * np.ptp(self.times) or 3600
         span = self.times.min() - margin_s, self.times.max() + margin_s
         self.viewport.setLimits(xMin=span[0] - 365 * _DAY_S, xMax=span[1] + 365 * _DAY_S, minXRange=min(margin_s, 5))
         self.fit(span, (float(np.nanmin(heights)), 1.2 * float(np.nanmax(heights)) or 1))
+
+    def mark_selected(self, item_id: int | None) -> None:
+        times = [self.times[index] for index, item in enumerate(self.items) if item.id == item_id]
+        self.set_marks(
+            [*self._fixed_marks, *(Rule(x, theme.current().accent, "", Qt.PenStyle.SolidLine) for x in times)]
+        )
 
     def _index_at(self, x: float) -> int:
         return int(np.abs(self.times - x).argmin())

@@ -15,6 +15,7 @@ from spallscope_gui.dialogs.dialog import Dialog
 from spallscope_gui.panels.fields import number_text
 from spallscope_gui.panels.trend.levels import Measure
 from spallscope_gui.widgets import Label, counted, parse_number
+from spallscope_gui.wording import when
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
@@ -23,15 +24,11 @@ _SUGGESTED = 8
 _DAMAGED = (*FAULTS, Condition.ABNORMAL)
 
 
-def when(item: Item) -> str:
-    return f"{item.recorded_at:%Y-%m-%d %H:%M}" if item.recorded_at else "Undated"
-
-
 class BaselineDialog(Dialog):
     """Suggests the earliest recordings, up to the first that shows damage."""
 
     def __init__(self, parent: QWidget, state: State, point: Point) -> None:
-        super().__init__(parent, "Healthy baseline", "Make these the baseline")
+        super().__init__(parent, "Healthy baseline", "Make these the baseline", width_chars=76)
         self._state, self._point, self._items = state, point, state.project.items_at(point.key)
         words = "Choose recordings from when this bearing was sound. Later ones are compared with them."
         self.list, self.count = QListWidget(), Label("", "muted")

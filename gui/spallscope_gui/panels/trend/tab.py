@@ -16,17 +16,19 @@ from spallscope_gui import theme
 from spallscope_gui.panels.fields import Choice
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.panels.signal.bars import Dropdown
-from spallscope_gui.panels.trend.chart import TrendChart
-from spallscope_gui.panels.trend.dialogs import BaselineDialog, LimitsDialog, when
+from spallscope_gui.panels.trend.chart import TrendChart, times_of
+from spallscope_gui.panels.trend.dialogs import BaselineDialog, LimitsDialog
 from spallscope_gui.panels.trend.levels import FAULT_LINES, Measure, known_levels, limit_for
-from spallscope_gui.plots.marks import Mark, Rule
+from spallscope_gui.plots.marks import Rule
 from spallscope_gui.widgets import EmptyState, Label, button, counted
+from spallscope_gui.wording import is_dated, when
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
 
 _REDRAW_MS = 400  # while a batch brings results
 _MOST_DOTS = 300
+_FADED = "66"  # the opacity of the faults that were never named, beside one that was
 
 
 class TrendPanel(Panel):
@@ -35,12 +37,14 @@ class TrendPanel(Panel):
         self._key: PointKey | None = None
         self._level: Measure | None = None
         self._levels: list[Measure] = []
+        self._drawn: object = None
         self._followed: object = None  # the selection whose point was last shown
         self.point_choice, self.summary = Choice(), Label("", "muted", wrap=True)
         self.point_choice.setAccessibleName("Measuring point")
         self.point_choice.chosen.connect(self._choose_point)
         self.baseline_button = button("Set baseline…", self._ask_baseline)
         self.remove_button = button("Remove baseline", self._remove_baseline, "link")
+        self.examine_button = button("Show its signal", lambda: state.show_tab("Signal"), "link")
         self.limits_button = button("Limits…", self._ask_limits)
         self.charts = [TrendChart(state, title) for title in ("Level", "Fault lines", "Entropy distance")]
         self.level_choice = Dropdown("", "Which level is trended")
@@ -67,7 +71,10 @@ class TrendPanel(Panel):
         column.setContentsMargins(8, 8, 8, 6)
         column.setSpacing(4)
         column.addLayout(top)
-        column.addWidget(self.summary)
+        second = QHBoxLayout()
+        second.addWidget(self.summary, 1)
+        second.addWidget(self.examine_button)
+        column.addLayout(second)
         for chart in self.charts:
             column.addWidget(chart, 1)
         self._pages = QStackedLayout(self)
@@ -103,11 +110,17 @@ class TrendPanel(Panel):
         self.point_choice.display(key)
         if key != self._key:
             self._choose_point(key)
-        self._draw(project.point(key))
+        items, point = project.items_at(key), project.point(key)
+        if (inputs := (items, point, project.model_ids, self._level, theme.current())) != self._drawn:
+            self._drawn = inputs
+            self._draw(point, items)
+        for chart in self.charts:
+            chart.mark_selected(shown.id if shown else None)
+        self.examine_button.setVisible(shown is not None and shown.identity.point_key == key)
 
-    def _draw(self, point: Point) -> None:
+    def _draw(self, point: Point, all_items: list[Item]) -> None:
         project = self.state.project
-        all_items, stored = project.items_at(point.key), project.baseline_of(point.key)
+        stored = project.baseline_of(point.key)
         items = [item for item in all_items if item.diagnosis and item.recorded_at]
         baseline = [item for item in items if stored and item.id in stored.trained_on]
         self.remove_button.setVisible(stored is not None)
@@ -122,27 +135,16 @@ class TrendPanel(Panel):
         assert level is not None
         self.level_choice.offer([(each.words, each) for each in self._levels])
         self.level_choice.setText(level.words)
-        for chart, unit in zip(
-            self.charts, (level.unit or level.words.split(" as ")[0], "dB over noise", "Distance"), strict=True
-        ):
-            chart.begin(items, unit)
+        times, units = times_of(items), (level.unit or level.words, "dB over noise", "Distance")
+        for chart, unit in zip(self.charts, units, strict=True):
+            chart.begin(items, times, unit)
             chart.caption = point.title + (", simulated" if any(item.simulated for item in items) else "")
         self.charts[0].caption += f", {level.words}"
-        marks = self._time_marks(items, baseline)
+        marks = [Rule(x, theme.current().muted, "Baseline ends", Qt.PenStyle.DotLine) for x in times_of(baseline[-1:])]
         self._draw_level(level, items)
         self.charts[0].finish(*limit_for(level, point, items, baseline), marks)
-        self._draw_fault_lines(items, point.limit(FAULT_LINES.key), marks[:1])
-        self._draw_entropy(items, marks[:1], has_baseline=stored is not None)
-
-    def _time_marks(self, items: list[Item], baseline: list[Item]) -> list[Mark]:
-        colours, shown = theme.current(), self.state.view.item
-        times = dict(zip((item.id for item in items), self.charts[0].times, strict=True))
-        marks: list[Mark] = [
-            Rule(times.get(shown.id if shown else -1, math.nan), colours.accent, "", Qt.PenStyle.SolidLine)
-        ]
-        if baseline:
-            marks.append(Rule(times[baseline[-1].id], colours.muted, "Baseline ends", Qt.PenStyle.DotLine))
-        return marks
+        self._draw_fault_lines(items, point.limit(FAULT_LINES.key))
+        self._draw_entropy(items, has_baseline=stored is not None)
 
     def _draw_level(self, level: Measure, items: list[Item]) -> None:
         """Each recording's dot has its verdict's colour."""
@@ -153,26 +155,28 @@ class TrendPanel(Panel):
             chosen = [each is verdict for each in verdicts]
             chart.dots(level.words, colours.colour(verdict), verdict.words.capitalize(), chosen, 9)
 
-    def _draw_fault_lines(self, items: list[Item], limit: Limit, marks: list[Mark]) -> None:
+    def _draw_fault_lines(self, items: list[Item], limit: Limit) -> None:
         chart, colours = self.charts[1], theme.current()
         levels_db = [item.diagnosis.fault_levels_db for item in items if item.diagnosis]
+        named = {item.verdict for item in items} & set(FAULTS)
         for fault in FAULTS:
             name = fault.words.capitalize()
-            chart.line(name, [each.get(fault, math.nan) for each in levels_db], colours.colour(fault))
+            colour = colours.colour(fault) + ("" if fault in named or not named else _FADED)
+            chart.line(name, [each.get(fault, math.nan) for each in levels_db], colour)
             chart.legend.add(name, colours.colour(fault))
             if len(items) <= _MOST_DOTS:
-                chart.dots(name, colours.colour(fault), name, slice(None), 6)
-        chart.finish(limit, "your limit", marks)
+                chart.dots(name, colour, "", slice(None), 6)
+        chart.finish(limit, "your limit")
         chart.say("" if any(levels_db) else "Fault lines need the speed and the bearing: give them under Set-up.")
 
-    def _draw_entropy(self, items: list[Item], marks: list[Mark], *, has_baseline: bool) -> None:
+    def _draw_entropy(self, items: list[Item], *, has_baseline: bool) -> None:
         chart, name = self.charts[2], "Entropy distance"
         compared = [item.diagnosis.baseline for item in items if item.diagnosis]
         chart.line(name, [each.entropy_distance if each else math.nan for each in compared], theme.current().trace)
         if len(items) <= _MOST_DOTS:
             chart.dots(name, theme.current().trace, "", slice(None), 7)
         limit = next((each.entropy_limit for each in reversed(compared) if each), None)
-        chart.finish(Limit(alarm=limit), "from the baseline", marks)
+        chart.finish(Limit(alarm=limit), "from the baseline")
         if limit is None:
             hint = "Set a baseline from the early, healthy recordings, and any change from it shows here."
             chart.say("No recording has been compared with the baseline yet." if has_baseline else hint)
@@ -185,9 +189,11 @@ class TrendPanel(Panel):
             words.append(f"{fault.words.capitalize()} first named {when(first)}.")
         if len(items) < len(all_items):
             words.append(f"{len(all_items) - len(items)} without a result.")
+        if undated := sum(not is_dated(item) for item in items):
+            words.append(f"{undated} placed by when the file was saved: give dates under Identity.")
         if stale := sum(self.state.project.staleness(item) is not None for item in items):
             words.append(f"{stale} out of date.")
-        return " ".join([*words, "Click a point to open its recording."])
+        return " ".join([*words, "Click a point to open it."])
 
     def _choose_point(self, key: Sequence[str]) -> None:
         self._key = key[0], key[1]
