@@ -110,6 +110,6 @@ def _package_notice(package: Distribution) -> Notice:
     stated = str(facts.get("license", ""))
     is_name = 0 < len(stated) < 80  # some packages put the whole text there
     licence = facts.get("license_expression") or (stated if is_name else " OR ".join(classified)) or "See below"
-    names = re.compile(r"LICEN[CS]E|COPYING|NOTICE|CC-BY|CC0", re.IGNORECASE)
+    names = re.compile(r"LICEN[CS]E(?!Ref-Qt-Commercial)|COPYING|NOTICE|CC-BY|CC0", re.IGNORECASE)
     texts = [Path(str(file.locate())) for file in package.files or () if names.match(file.name)]
     return Notice(package.name, package.version, str(licence), tuple(file for file in texts if file.suffix != ".py"))

@@ -43,18 +43,27 @@ def prepare_python(host_environment: Path) -> None:
     install += ["--python-platform", "x86_64-pc-windows-msvc", "--only-binary", ":all:"]
     install += ["--requirements", "pyproject.toml", "--extra", "build", "--constraints", PINS.relative_to(ROOT)]
     run(*install, "--target", PYTHON / "Lib" / "site-packages", failure=failure)
-    _link_icu_forwarder()
     stamp.write_text(pins_digest())
 
 
-def _link_icu_forwarder() -> None:
-    """Qt calls the `icuuc.dll` of Windows 10, which wine lacks. This one passes each call on to conda-forge's ICU."""
+def _add_missing_libraries(system: Path) -> None:
+    """What Windows 10 has and wine 8 lacks: a complete C runtime for numpy, ICU for Qt, and Rust's random numbers."""
+    icu = [ICU / "Library" / "bin" / f"icu{part}{ICU_VERSION}.dll" for part in ("uc", "dt")]
+    for library in (PYTHON / "ucrtbase.dll", *icu):
+        shutil.copy(library, system)
     imports = output_of("objdump", "-p", PYTHON / "Lib/site-packages/PySide6/Qt6Core.dll") or ""
-    names = sorted(set(re.findall(r"\b(?:ucnv|UCNV)_\w+", imports)))
-    exports = [f"{name} = icuuc{ICU_VERSION}.{name}_{ICU_VERSION}" for name in names]
-    definition = TOOLCHAIN / "icuuc.def"
-    definition.write_text("\n".join(["LIBRARY icuuc.dll", "EXPORTS", *exports, ""]))
-    link = ["ld", "-m", "i386pep", "--shared", "-e", "0", "-o", TOOLCHAIN / "icuuc.dll", definition]
+    names = re.findall(r"\b(?:ucnv|UCNV)_\w+", imports)
+    _link_forwarder(system / "icuuc.dll", {name: f"icuuc{ICU_VERSION}.{name}_{ICU_VERSION}" for name in names})
+    if not (system / "bcryptprimitives.dll").exists():
+        _link_forwarder(system / "bcryptprimitives.dll", {"ProcessPrng": "advapi32.SystemFunction036"})
+
+
+def _link_forwarder(library: Path, targets: dict[str, str]) -> None:
+    """A library with no code, which passes each call on to another."""
+    exports = [f"{name} = {target}" for name, target in targets.items()]
+    definition = library.with_suffix(".def")
+    definition.write_text("\n".join([f"LIBRARY {library.name}", "EXPORTS", *exports, ""]))
+    link = ("ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, definition)
     run(*link, failure="ld could not link a Windows library: it needs Debian's binutils for x86-64.")
 
 
@@ -65,13 +74,11 @@ def windows(prefix: Path, display: str = "") -> Iterator[dict[str, str]]:
     for_linux = ("PYTHON", "QT_", "NUMBA_", "SPALLSCOPE_")
     env = {name: value for name, value in os.environ.items() if not name.startswith(for_linux)} | {"DISPLAY": display}
     env |= {"WINEPREFIX": str(prefix), "WINEARCH": "win64", "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
-    env["WINEDLLOVERRIDES"] = "mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b"  # numpy needs a complete ucrtbase
+    env["WINEDLLOVERRIDES"] = "mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b"
     try:
         run("wine", "winecfg", "-v", "win10", env=env, failure="wine could not start.")
         run("wineserver", "--wait", env=env, failure="wine did not finish setting up.")
-        icu = [ICU / "Library" / "bin" / f"icu{part}{ICU_VERSION}.dll" for part in ("uc", "dt")]
-        for library in (PYTHON / "ucrtbase.dll", TOOLCHAIN / "icuuc.dll", *icu):
-            shutil.copy(library, prefix / "drive_c/windows/system32")
+        _add_missing_libraries(prefix / "drive_c/windows/system32")
         yield env
     finally:
         subprocess.run(["wineserver", "--kill"], env=env, check=False)

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import traceback
 from pathlib import Path
 
 from spallscope_gui.app import main
@@ -22,4 +23,10 @@ else:
     if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
         os.environ["LD_LIBRARY_PATH"] = original
 
-sys.exit(main())
+try:
+    sys.exit(main())
+except Exception:
+    if "--report" not in sys.argv:
+        raise
+    traceback.print_exc()  # on Windows PyInstaller would show a dialog, and the calling script would wait for ever
+    sys.exit(1)

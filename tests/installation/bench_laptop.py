@@ -14,7 +14,7 @@ from commands import ROOT
 
 EVIDENCE = ROOT / "build" / "checks"  # screenshots and reports, to be looked at
 NOBODY = 65534
-PATIENCE_S = 300
+PATIENCE_S = 240
 _SCREENSHOT = (
     "import sys; from PySide6.QtGui import QGuiApplication as A; a = A([]);"
     "sys.exit(not a.primaryScreen().grabWindow(0).save(sys.argv[1]))"

@@ -188,6 +188,7 @@ def test_the_window_opens_on_the_demo_and_its_second_launch_compiles_nothing(lap
 def test_installing_again_and_uninstalling_leave_the_users_files(laptop):
     kept = [laptop.programs / "mine.spallscope", laptop.home / "AppData/Local/Spallscope/presets.json"]
     for file in kept:
+        file.parent.mkdir(exist_ok=True)
         file.write_text("[]")
     install(laptop)
     assert "already compiled" in laptop.run("self-test")
