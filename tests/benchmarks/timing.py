@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PEERS = Path(__file__).with_name("peers")
-TURNS, TURN_S, MOST_REPEATS = 7, 0.05, 50
+TURNS, TURN_S, MOST_REPEATS = 12, 0.05, 50
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numba import uint64
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from spallscope.arrays import Floats, Integers, read_only
 from spallscope.dsp.kernel import kernel, kernel_input, whole_number
@@ -44,11 +45,13 @@ def multiscale_permutation_entropy(
     rows = signals.reshape(-1, length)
     entropy = np.empty((len(rows), scales))
     patterns = math.factorial(m)
-    codes = np.empty((2, length + LANES), np.uint16 if patterns < 1 << 16 else np.uint32)
+    room = (length // LANES + 2) * LANES
+    series, codes = _aligned_pair(room, np.float64), _aligned_pair(room, np.uint16 if patterns < 1 << 16 else np.uint32)
     step = max(1, CHUNK_SAMPLES // length)
     for first in range(0, len(rows), step):
         progress.report(first / len(rows))
-        _entropies(rows[first : first + step], m, patterns, delay, codes, growth(), entropy[first : first + step])
+        chunk = slice(first, first + step)
+        _entropies(rows[chunk], m, patterns, delay, series, codes, growth(), entropy[chunk])
     return entropy.reshape(*signals.shape[:-1], scales)
 
 
@@ -62,6 +65,13 @@ def growth() -> Integers:
     """What one more occurrence adds to n ln n, by n, in `UNIT`s."""
     counts = np.arange(TABLED_COUNTS + 1.0)
     return read_only(np.diff(np.rint(counts * np.log(np.maximum(counts, 1)) / UNIT).astype(np.int64)))
+
+
+def _aligned_pair(length: int, kind: type[np.generic]) -> NDArray[Any]:
+    """Two rows of zeros that begin on a cache line, so that no vector store straddles two."""
+    spare = np.zeros(2 * length + 64, kind)
+    first = -spare.__array_interface__["data"][0] % 64 // spare.itemsize
+    return spare[first : first + 2 * length].reshape(2, length)
 
 
 @kernel
@@ -123,6 +133,25 @@ def lengthen_patterns(series: Floats, length: int, reach: int, weight: int, smal
 
 
 @kernel
+def _lengthen_twice(
+    series: Floats, length: int, lag: int, delay: int, weight: int, smaller: Integers, codes: Integers
+) -> None:
+    """`lengthen_patterns` for this lag and the next, reading the series once."""
+    near, far = lag * delay, (lag + 1) * delay
+    later, latest, ending = series[near:], series[far:], codes[near:]
+    steps = (length - far + LANES - 1) // LANES * LANES
+    for first in range(steps):
+        count = smaller[first] + (later[first] < series[first])
+        smaller[first] = count + (latest[first] < series[first])
+        ending[first] += count * weight
+    for first in range(steps, length - near):  # patterns too near the end to grow again are still others' tails
+        ending[first] += (smaller[first] + (later[first] < series[first])) * weight
+    ending, weight = codes[far:], weight * (lag + 1)
+    for first in range(steps):
+        ending[first] += smaller[first] * weight
+
+
+@kernel
 def clear_counts(counts: Integers, patterns: int, found: Integers) -> None:
     """Where most bins were never hit, clearing only the others is quicker."""
     if patterns < 12 * len(found):
@@ -134,15 +163,21 @@ def clear_counts(counts: Integers, patterns: int, found: Integers) -> None:
 
 
 @kernel
-def _entropies(rows: Floats, m: int, patterns: int, delay: int, work: Integers, gains: Integers, out: Floats) -> None:
-    sums, means, counts = np.empty(rows.shape[1]), np.zeros(work.shape[1]), np.zeros(patterns, np.uint32)
-    smaller, codes, most = work[0], work[1], math.log(patterns)
+def _entropies(
+    rows: Floats, m: int, patterns: int, delay: int, series: Floats, work: Integers, gains: Integers, out: Floats
+) -> None:
+    sums, means, smaller, codes = series[0], series[1], work[0], work[1]
+    counts, most = np.zeros(patterns, np.uint32), math.log(patterns)
     for row in range(len(rows)):
         for scale in range(1, out.shape[1] + 1):
-            length, weight = coarse_grain(rows[row], scale, sums, means), 1
-            for lag in range(1, m):
-                weight *= lag
-                lengthen_patterns(means, length, lag * delay, weight, smaller, codes)
+            length, lag, weight = coarse_grain(rows[row], scale, sums, means), np.int64(1), np.int64(1)
+            while lag < m:
+                if 1 < lag < m - 1:
+                    _lengthen_twice(means, length, lag, delay, weight, smaller, codes)
+                    lag, weight = lag + 2, weight * (lag + 1) * (lag + 2)
+                else:
+                    lengthen_patterns(means, length, lag * delay, weight, smaller, codes)
+                    lag, weight = lag + 1, weight * (lag + 1)
             found = codes[(m - 1) * delay : length]
             total, gained, summed = len(found), 0, 0.0  # the sum of n ln n over the patterns
             if total <= TABLED_COUNTS and total < 30 * patterns:

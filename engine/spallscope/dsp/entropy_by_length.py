@@ -51,7 +51,7 @@ def _running_entropies(signal: Floats, gains: Integers, inverse: Floats, packed:
     offset = 0
     for scale in range(1, SCALES + 1):
         length = coarse_grain(signal, scale, sums, means)
-        patterns = 1
+        patterns = np.int64(1)  # a literal would have its callee compiled a second time
         for m in range(2, len(packed) + 3):
             lengthen_patterns(means, length, m - 1, patterns, smaller, codes)
             patterns *= m

@@ -5,7 +5,7 @@ from numba import uint32
 from numpy.typing import ArrayLike
 
 from spallscope.arrays import Floats, Integers
-from spallscope.dsp.kernel import kernel, kernel_input, whole_number
+from spallscope.dsp.kernel import kernel, kernel_input, reordering_kernel, whole_number
 from spallscope.errors import InputError
 from spallscope.progress import SILENT, Progress
 
@@ -114,19 +114,19 @@ def _place_knots(signal: Floats, knots: Integers, extrema: int, spline: Floats) 
             spline[knot, 1] = level + rise * max((spline[knot, 0] - time) / span, -2.0)
 
 
-@kernel
+@reordering_kernel
 def _fit_spline(spline: Floats, knots: int) -> None:
     """Fill columns 2 to 4 with the natural cubic spline's linear, quadratic and cubic coefficients."""
     width = spline[1, 0] - spline[0, 0]
     slope = (spline[1, 1] - spline[0, 1]) / width
     spline[0, 2], spline[0, 3], spline[0, 4], spline[0, 5] = slope, 0.0, 0.0, 1 / width
-    factor = solved = 0.0
+    pivot = solved = 0.0
     for before in range(knots - 2):  # the tridiagonal system, forwards
         knot = before + 1
         next_width = spline[knot + 1, 0] - spline[knot, 0]
         inverse = 1 / next_width
         next_slope = (spline[knot + 1, 1] - spline[knot, 1]) * inverse
-        pivot = 1 / (2 * (width + next_width) - width * factor)
+        pivot = 1 / (2 * (width + next_width) - (width * width) * pivot)
         factor, solved = next_width * pivot, (3 * (next_slope - slope) - width * solved) * pivot
         spline[knot, 2], spline[knot, 3], spline[knot, 4], spline[knot, 5] = next_slope, solved, factor, inverse
         width, slope = next_width, next_slope
@@ -139,7 +139,7 @@ def _fit_spline(spline: Floats, knots: int) -> None:
         later = bend
 
 
-@kernel
+@reordering_kernel
 def _subtract_spline(signal: Floats, pieces: Integers, spline: Floats) -> float:
     """Returns the spline's energy as a share of the signal's."""
     removed = energy = 0.0

@@ -11,10 +11,19 @@ def factor_scatter(rows: Floats, weights: Floats, ridge: float, lower: Floats) -
     """Write the Cholesky factor of rows · diag(weights) · rowsᵀ + ridge · I, and return half its log determinant."""
     half_log_determinant = 0.0
     for one in range(len(rows)):
-        for other in range(one + 1):
-            total = 0.0
+        row = rows[one]
+        for first in range(0, one + 1, 4):  # four sums at once share the loads of `weights` and `row`
+            second, third, fourth = min(first + 1, one), min(first + 2, one), min(first + 3, one)
+            a = b = c = d = 0.0
             for sample in range(len(weights)):
-                total += weights[sample] * rows[one, sample] * rows[other, sample]
+                weighted = weights[sample] * row[sample]
+                a += weighted * rows[first, sample]
+                b += weighted * rows[second, sample]
+                c += weighted * rows[third, sample]
+                d += weighted * rows[fourth, sample]
+            lower[one, first], lower[one, second], lower[one, third], lower[one, fourth] = a, b, c, d
+        for other in range(one + 1):
+            total = lower[one, other]
             for earlier in range(other):
                 total -= lower[one, earlier] * lower[other, earlier]
             if other < one:
