@@ -4,8 +4,8 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QImage, QMouseEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
@@ -15,7 +15,7 @@ from spallscope.project.records import Overrule
 from spallscope_gui.panels.signal.tab import SignalPanel
 from spallscope_gui.panels.verdict import EvidenceLink, VerdictCard
 from spallscope_gui.plots.marks import Comb, Pin, Rule, Shape
-from tests.gui.driving import settle
+from tests.gui.driving import settle, write_bench
 
 LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -220,3 +220,25 @@ def test_odd_signals_are_drawn_or_explained(qtbot, state, panel, tmp_path, sampl
             plot.read_out(0.0, 0.0)
         panel.grab()
     assert panel.stack.waveform.traces or panel.empty.hint.text()
+
+
+def test_mouse_and_keys_in_the_whole_window(qtbot, launch, tmp_path):
+    window = launch(write_bench(tmp_path, [Condition.OUTER_RACE]))
+    state, envelope = window.state, window.panel("Signal").stack.envelope
+    settle(qtbot, state)
+    whole, surface, at = envelope.x_range, envelope.canvas.viewport(), place(envelope, fault_hz(state))
+    turn = QPoint(), QPoint(0, 240), Qt.NoButton, PLAIN, Qt.NoScrollPhase, False
+    QApplication.sendEvent(surface, QWheelEvent(at, surface.mapToGlobal(at), *turn))
+    assert np.ptp(envelope.x_range) < 0.8 * np.ptp(whole)
+    QApplication.sendEvent(surface, QContextMenuEvent(QContextMenuEvent.Mouse, at, surface.mapToGlobal(at)))
+    menu = QApplication.activePopupWidget()
+    assert "Export data as CSV…" in [action.text() for action in menu.actions()]
+    menu.close()
+    window.activateWindow()
+    envelope.canvas.setFocus()
+    qtbot.waitUntil(envelope.canvas.hasFocus)
+    for key, pinned in ((Qt.Key.Key_Home, False), (Qt.Key.Key_Return, True), (Qt.Key.Key_Delete, False)):
+        QTest.keyClick(window.windowHandle(), key)
+        assert (envelope.pinned is not None) is pinned
+    assert envelope.x_range == whole
+    assert len(state.project.items) == 1

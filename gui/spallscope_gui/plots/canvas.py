@@ -88,7 +88,10 @@ class Axis(pg.AxisItem):
         low, high = sorted((low * self.scale, high * self.scale))
         if not 0 < high - low < float("inf"):
             return []
-        step = max(round_step(high - low, max(size / self._gap, 3)), self.least_step)
+        step = round_step(high - low, max(size / self._gap, 3))
+        if len(multiples(step, low, high)) < 2:
+            step = round_step(high - low, 5)
+        step = max(step, self.least_step)
         return [(step, [value / self.scale for value in multiples(step, low, high)])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

@@ -33,7 +33,7 @@ def telling_range_hz(diagnosis: Diagnosis, top_hz: float, evidence: Evidence | N
 def fault_marks(
     diagnosis: Diagnosis, opened: Collection[Condition], colours: Theme, height_at: Callable[[float], float]
 ) -> list[Mark]:
-    """Every fault's fundamental; and for the opened faults, their harmonics and the peaks that were found."""
+    """Every fault's fundamental; and for the opened faults, their harmonics and the peaks found in this band."""
     found_hz = {each.fault: each.frequency_hz for each in diagnosis.evidence if each.fault in opened}
     fault_hz = diagnosis.fault_hz | found_hz
     marks: list[Mark] = []
@@ -45,7 +45,8 @@ def fault_marks(
     if diagnosis.rpm:
         marks.append(Rule(diagnosis.rpm / 60, colours.muted, "Shaft", Qt.PenStyle.DotLine))
     for evidence in diagnosis.evidence:
-        if evidence.fault in opened:
+        low_hz, high_hz = diagnosis.band_hz or evidence.band_hz
+        if evidence.fault in opened and evidence.band_hz[0] < high_hz and low_hz < evidence.band_hz[1]:
             for line in evidence.lines:
                 shape = Shape.DOT if line.sideband else Shape.ARROW
                 marks.append(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
@@ -63,17 +64,17 @@ Mark = Rule | Comb | Level | Pin
 
 @dataclass(frozen=True)
 class Frame:
-    """Where data lands on the painter."""
+    """Where numbers, or arrays of them, land on the painter."""
 
     area: QRectF
     x_range: Range
     y_range: Range  # bottom, then top
 
-    def x(self, value: float) -> float:
+    def x(self, value: Any) -> Any:
         low, high = self.x_range
         return self.area.left() + (value - low) / (high - low) * self.area.width()
 
-    def y(self, value: float) -> float:
+    def y(self, value: Any) -> Any:
         low, high = self.y_range
         return self.area.bottom() - (value - low) / (high - low) * self.area.height()
 

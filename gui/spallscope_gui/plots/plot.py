@@ -214,7 +214,12 @@ class Plot(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() is QEvent.Type.Leave:
             self._set_hover(())
-        return isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and self.press(event.key())
+        if not isinstance(event, QKeyEvent):
+            return False
+        if event.type() is QEvent.Type.ShortcutOverride and event.key() == Qt.Key.Key_Delete:
+            event.accept()  # in a plot it removes the cursor, never the recording
+            return True
+        return event.type() is QEvent.Type.KeyPress and self.press(event.key())
 
     def press(self, key: int) -> bool:
         """Act on a key, and say whether it meant anything."""

@@ -6,7 +6,7 @@ import math
 
 from spallscope.dsp.outline import Outline
 from spallscope.dsp.snapping import snap
-from spallscope.dsp.spectrum import Spectrum, amplitude_spectrum
+from spallscope.dsp.spectrum import Spectrum
 from spallscope.progress import Progress
 from spallscope.project.judging import Examined, examine_task
 from spallscope.project.records import Item, Task
@@ -14,6 +14,7 @@ from spallscope.recording import Recording
 from spallscope_gui import wording
 from spallscope_gui.plots.fault_lines import fault_marks, named_faults, telling_range_hz
 from spallscope_gui.plots.numbers import band_words, hertz
+from spallscope_gui.plots.signals import prepare
 from spallscope_gui.report.charts import Figure, draw_figure
 from spallscope_gui.report.paper import BOTTOM, SMALL, Paper
 from spallscope_gui.theme import LIGHT
@@ -123,9 +124,9 @@ def _figures(item: Item, examined: Examined, progress: Progress) -> list[Figure]
     if recording is None or diagnosis is None or examined.examination is None or len(recording.samples) < 4:
         return []
     unit, fs_hz, span_s = recording.unit or "unscaled", recording.fs_hz, item.focus.span_s
-    spectrum = _rms(amplitude_spectrum(recording.samples, fs_hz, progress=progress))
+    signals = prepare(recording, False, span_s, None, progress)
+    waveform, spectrum = signals.outline, _rms(signals.spectrum)
     band = "; the shaded band was demodulated" if diagnosis.band_hz else ""
-    waveform = Outline(recording.samples, progress.muted())
     figures = [
         Figure(f"Waveform ({unit})", waveform, 1 / fs_hz, (0, recording.duration_s), "s", 0.27, False, shaded=span_s),
         Figure(

@@ -20,6 +20,7 @@ from spallscope_gui.panels.signal.bars import ScaleBar
 from spallscope_gui.panels.signal.stack import PlotStack
 from spallscope_gui.plots.fault_lines import telling_range_hz
 from spallscope_gui.plots.numbers import band_words, hertz
+from spallscope_gui.plots.signals import Signals, is_acceleration, prepare
 from spallscope_gui.widgets import ElidedLabel, EmptyState, InlineError, button
 from spallscope_gui.wording import focus_words
 
@@ -60,7 +61,7 @@ class Request:
         self._panel.invalidate()
 
     def _failed(self, error: SpallscopeError | None = None) -> None:
-        self.error = str(error or "Drawing was cancelled: select the recording again.")
+        self.error = str(error or "Drawing was cancelled.")
         self._done(None)
 
 
@@ -75,7 +76,8 @@ class SignalPanel(Panel):
             Request(self, "Drawing the kurtogram"),
         )
         self.scale_bar, self.stack = ScaleBar(state), PlotStack(state)
-        self.notice, self.empty = InlineError("notice"), EmptyState()
+        self.again_button = button("Draw it", self._draw_again)
+        self.notice, self.empty = InlineError("notice"), EmptyState(action=self.again_button)
         self._lay_out()
 
         stack = self.stack
@@ -131,7 +133,7 @@ class SignalPanel(Panel):
             return
         recording, span_s, velocity = view.recording, view.focus.span_s, self.scale_bar.scale.velocity
         earlier = self._signals.value
-        self._signals.ask((recording, velocity, span_s), partial(data.prepare, recording, velocity, span_s, earlier))
+        self._signals.ask((recording, velocity, span_s), partial(prepare, recording, velocity, span_s, earlier))
         self._ask_comparison()
         if self._signals.error:
             self._say("No plots", self._signals.error)
@@ -149,6 +151,11 @@ class SignalPanel(Panel):
         self.stack.kurtogram.clear()
         self.focus_bar.hide()
 
+    def _draw_again(self) -> None:
+        self._clear()
+        self._say("Drawing…", "")
+        self.invalidate()
+
     def _show_why_not(self) -> None:
         view = self.state.view
         self._clear()
@@ -161,6 +168,7 @@ class SignalPanel(Panel):
 
     def _say(self, title: str, hint: str) -> None:
         self.empty.say(title, hint)
+        self.again_button.setVisible(bool(self._signals.error))
         self._pages.setCurrentWidget(self.empty)
 
     def _ask_comparison(self) -> None:
@@ -172,20 +180,22 @@ class SignalPanel(Panel):
         work = partial(data.compare, self.state.project.task(other), velocity, band_hz)
         self._comparison.ask((other.entry, other.on_disk, velocity, band_hz), work)
 
-    def _draw(self, signals: data.Signals) -> None:
+    def _draw(self, signals: Signals) -> None:
         view, stack, recording = self.state.view, self.stack, signals.recording
         assert view.item is not None
         diagnosis, name, other = view.diagnosis, view.item.name, self._comparison.value
         rpm = diagnosis.rpm if diagnosis else recording.rpm
         shaft_hz = rpm / 60 if rpm else None
-        can_integrate = data.is_acceleration(recording)
+        can_integrate = is_acceleration(recording)
         scale = self.scale_bar.display(has_speed=bool(rpm), can_integrate=can_integrate, overlay=other and other.name)
-        waveforms, spectra = [signals.waveform(name)], [scale.trace(name, signals.spectrum, signals.unit)]
+        waveforms, spectra = [data.waveform_trace(name, signals)], [scale.trace(name, signals.spectrum, signals.unit)]
         envelopes = [scale.trace(name, view.envelope, recording.unit)] if view.envelope else []
         notices = [self._comparison.error]
         if other:
             theirs, speeds = other.signals, rpm / other.rpm if scale.orders and rpm and other.rpm else 1.0
-            waveforms.append(data.matched(theirs.waveform(other.name), theirs.unit, waveforms[0], signals.unit))
+            waveforms.append(
+                data.matched(data.waveform_trace(other.name, theirs), theirs.unit, waveforms[0], signals.unit)
+            )
             spectrum = scale.trace(other.name, theirs.spectrum, theirs.unit)
             spectra.append(data.matched(spectrum, theirs.unit, spectra[0], signals.unit, speeds))
             if envelopes and other.envelope:
@@ -220,7 +230,7 @@ class SignalPanel(Panel):
             parts = name, "simulated" if view.item.simulated else "", other and f"with {other.name} in amber"
             plot.caption = ", ".join(filter(None, (*parts, focus_words(view.focus))))
 
-    def _draw_map(self, signals: data.Signals, scale: data.Scale, shaft_hz: float | None, band_hz: Any) -> None:
+    def _draw_map(self, signals: Signals, scale: data.Scale, shaft_hz: float | None, band_hz: Any) -> None:
         """Only the one on show is worked out. The spectrogram covers what the waveform shows."""
         stack = self.stack
         if stack.middle.currentWidget() is stack.spectrogram:

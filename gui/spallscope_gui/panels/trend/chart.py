@@ -8,21 +8,23 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from spallscope.project.records import Item, Limit
 from spallscope_gui import theme
+from spallscope_gui.plots.canvas import Axis
 from spallscope_gui.plots.chart import Chart
 from spallscope_gui.plots.export import Column
 from spallscope_gui.plots.marks import Level, Mark, Pin, Rule
-from spallscope_gui.plots.numbers import figure
+from spallscope_gui.plots.numbers import figure, multiples
 from spallscope_gui.wording import when
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
 
 _DAY_S = 86_400
+_STEPS_S = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, *(days * _DAY_S for days in (0.5, 1, 2, 4, 7, 14)))
+_TICK_PIXELS = 85
 _EPOCH = datetime(1970, 1, 1)  # dates are drawn as written, whatever the time zone
 
 
@@ -30,12 +32,18 @@ def times_of(items: Sequence[Item]) -> np.ndarray:
     return np.array([((item.recorded_at or _EPOCH) - _EPOCH).total_seconds() for item in items])
 
 
-class DateAxis(pg.DateAxisItem):
-    """Every tick names its month, where pyqtgraph would give the day alone."""
+class DateAxis(Axis):
+    """Ticks on round times, days or months. Each names its month, where pyqtgraph's would give the day alone."""
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        levels = super().tickValues(low, high, size / 2.5)
-        return [(levels[-1][0], sorted({value for _, values in levels for value in values}))] if levels else []
+        least_s = (high - low) / max(size / _TICK_PIXELS, 3)
+        if step_s := next((step_s for step_s in _STEPS_S if step_s >= least_s), None):
+            return [(step_s, multiples(step_s, low, high))]
+        least = least_s / (30 * _DAY_S)
+        step = next((months for months in (1, 2, 3, 6) if months >= least), 12 * math.ceil(least / 12))
+        first, last = np.array([low, high]).astype("datetime64[s]").astype("datetime64[M]").astype(int)
+        months = np.array(multiples(step, first + 1, last), int).astype("datetime64[M]")
+        return [(step * 30 * _DAY_S, months.astype("datetime64[s]").astype(float).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         form = "%H:%M:%S" if spacing < 60 else "%d %b %H:%M" if spacing < _DAY_S else "%d %b %Y"
@@ -46,7 +54,7 @@ class TrendChart(Chart):
     """Values against the recordings' dates. The mouse means the recording nearest in time."""
 
     def __init__(self, state: State, title: str) -> None:
-        super().__init__(state, title, sideways=True, x_axis=DateAxis(utcOffset=0))
+        super().__init__(state, title, sideways=True, x_axis=DateAxis("bottom"))
         self.items: Sequence[Item] = ()
         self.times = np.zeros(0)
         self._fixed_marks: Sequence[Mark] = ()
