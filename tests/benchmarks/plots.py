@@ -18,6 +18,7 @@ from spallscope.project.project import Project
 from spallscope.simulate import simulate, specimen
 from spallscope_gui import jobs
 from spallscope_gui.app import open_window
+from spallscope_gui.plots.export import write_csv
 from tests.benchmarks.timing import duration
 from tests.gui.driving import add_simulated
 from tests.markdown import table
@@ -93,9 +94,21 @@ def rows(folder):
         seconds, stall = settle(state)
         found.append((name, duration(seconds), target, stall))
 
+    def export(plot):
+        state.worker.submit("export", partial(write_csv, folder / "plot.csv", plot.columns()))
+
+    def cancel(name, key, begin):
+        begin()
+        due = time.perf_counter() + 0.3
+        run_until(lambda: time.perf_counter() > due)
+        job(f"Cancel {name}", lambda: state.worker.cancel(key), "250 ms")
+
     tasks = state.tasks(item.id for item in items)
     report = partial(jobs.write_report, folder / "report.pdf", tasks, "Benchmark")
     job("Report on 12 recordings of 10 s", lambda: state.worker.submit("report", report))
+
+    cancel("that report", "report", lambda: state.worker.submit("report", report))
+    job("Export a 10 s waveform as CSV", lambda: export(stack.waveform))
 
     piece = simulate(specimen(FAULTS[0], 0), duration_s=20, fs_hz=LONG_FS_HZ).samples.astype(np.float32)
     samples = np.tile(piece, LONG_S // 20)
@@ -112,6 +125,7 @@ def rows(folder):
     job("Their kurtogram", lambda: stack.show_middle(2))
     stack.show_middle(0)
     job("Their velocity", lambda: window.panel("Signal").scale_bar.switches["velocity"].chosen.emit({"velocity": True}))
+    cancel("their export", "export", lambda: export(stack.waveform))
     window.close()
     return [(*row[:3], duration(row[3])) for row in found]
 

@@ -15,9 +15,11 @@ from spallscope.project.records import Overrule
 from spallscope_gui.panels.signal.tab import SignalPanel
 from spallscope_gui.panels.verdict import EvidenceLink, VerdictCard
 from spallscope_gui.plots.marks import Comb, Pin, Rule, Shape
+from spallscope_gui.report.pdf import write_report
 from tests.gui.driving import settle, write_bench
 
 LEFT, PLAIN, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+NOISE = np.random.default_rng(0).standard_normal(30_000)
 
 
 @pytest.fixture
@@ -208,7 +210,10 @@ def test_a_missing_file_keeps_its_verdict_and_loses_its_plots(qtbot, state, pane
     assert not panel.stack.envelope.traces
 
 
-@pytest.mark.parametrize("samples", [np.zeros(5000), np.ones(1), np.arange(5.0), 1e30 * np.sin(np.arange(9000.0))])
+@pytest.mark.parametrize(
+    "samples",
+    [np.zeros(5000), np.ones(1), np.arange(5.0), *(size * NOISE for size in (1e200, 1e30, 1e-200)), 1e9 + NOISE],
+)
 def test_odd_signals_are_drawn_or_explained(qtbot, state, panel, tmp_path, samples):
     np.save(tmp_path / "odd.npy", samples)
     state.select(state.add([replace(state.view.item, path=tmp_path / "odd.npy", sha256=None, result=None)])[0].id)
@@ -220,6 +225,8 @@ def test_odd_signals_are_drawn_or_explained(qtbot, state, panel, tmp_path, sampl
             plot.read_out(0.0, 0.0)
         panel.grab()
     assert panel.stack.waveform.traces or panel.empty.hint.text()
+    write_report(tmp_path / "odd.pdf", state.tasks([state.view.item.id]), title="Odd")
+    assert (tmp_path / "odd.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_mouse_and_keys_in_the_whole_window(qtbot, launch, tmp_path):

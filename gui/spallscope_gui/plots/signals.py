@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from spallscope.arrays import Floats
 from spallscope.dsp.outline import Outline
+from spallscope.errors import InputError
 from spallscope.progress import Progress
 from spallscope.recording import Recording
 from spallscope.units import Quantity, size_in_si
@@ -15,6 +16,7 @@ from spallscope_gui.plots.marks import Range
 if TYPE_CHECKING:
     from spallscope.dsp.spectrum import Spectrum
 
+_LARGEST = 1e32  # spectra are worked out in float32
 _SPECTRUM_LOWEST_HZ = 2.0  # of velocity
 
 
@@ -49,6 +51,8 @@ def prepare(
 
     velocity = velocity and is_acceleration(recording)
     samples, fs_hz = recording.samples, recording.fs_hz
+    if max(samples.max(), -samples.min()) > _LARGEST:
+        raise InputError(f"{recording.name} has values too large to be vibration: check how it was exported.")
     if earlier and earlier.recording is recording and earlier.velocity == velocity:
         outline = earlier.outline
     else:

@@ -7,6 +7,7 @@ import math
 from spallscope.dsp.outline import Outline
 from spallscope.dsp.snapping import snap
 from spallscope.dsp.spectrum import Spectrum
+from spallscope.errors import InputError
 from spallscope.progress import Progress
 from spallscope.project.judging import Examined, examine_task
 from spallscope.project.records import Item, Task
@@ -52,13 +53,16 @@ def write_page(paper: Paper, task: Task, number: int | None, progress: Progress)
     same_file = on_disk is not None and item.result is not None and on_disk.sha256 == item.result.basis.sha256
     _write_provenance(paper, task, examined.recording if same_file else None)
 
-    figures = _figures(item, examined, progress.part(0.7, 1)) if same_file and not task.stale else []
+    why = examined.error or "The file or its set-up is no longer the one that was diagnosed."
+    try:
+        figures = _figures(item, examined, progress.part(0.7, 1)) if same_file and not task.stale else []
+    except InputError as error:
+        figures, why = [], error
     room = BOTTOM - _SIGNATURES_HEIGHT - paper.y
     height = min(room, _PLOTS_HEIGHT[1]) if room >= _PLOTS_HEIGHT[0] else _PLOTS_HEIGHT[1]
     for figure in figures:
         draw_figure(paper, figure, height * figure.share)
     if not figures and item.diagnosis:
-        why = examined.error or "The file or its set-up is no longer the one that was diagnosed."
         paper.paragraph(f"No plots: the result above is the stored one. {why}", tint=LIGHT.warning_tint)
     paper.signatures()
 
@@ -121,7 +125,7 @@ def _write_provenance(paper: Paper, task: Task, recording: Recording | None) -> 
 
 def _figures(item: Item, examined: Examined, progress: Progress) -> list[Figure]:
     recording, diagnosis = examined.recording, item.diagnosis
-    if recording is None or diagnosis is None or examined.examination is None or len(recording.samples) < 4:
+    if recording is None or diagnosis is None or examined.examination is None:
         return []
     unit, fs_hz, span_s = recording.unit or "unscaled", recording.fs_hz, item.focus.span_s
     signals = prepare(recording, False, span_s, None, progress)
