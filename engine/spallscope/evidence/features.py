@@ -19,6 +19,7 @@ from spallscope.recording import Recording
 SEGMENT_TURNS = 50
 FEWEST_TURNS = 15
 MOST_SEGMENTS = 4
+SAMPLES_PER_IMPACT = 6  # with fewer, the envelope cannot follow the fastest fault
 # A model keeps these names, and uses order features only while they match: rename one whose meaning changes.
 FEATURE_NAMES = (
     *(f"{fault.value}_share" for fault in FAULTS),
@@ -30,10 +31,11 @@ FEATURE_NAMES = (
 
 
 def order_features(recording: Recording, progress: Progress = SILENT) -> Floats:
-    """One row per segment, in time order; none without speed and bearing, or if the record is too short."""
+    """One row per segment, in time order; none without speed and bearing, or if it is too short or slowly sampled."""
     kinematics = Kinematics.of(recording)
     turns = recording.duration_s * (recording.rpm or 0) / 60
-    if kinematics is None or recording.rpm is None or turns < FEWEST_TURNS or len(recording.samples) < 1024:
+    needed = max(1024, SAMPLES_PER_IMPACT * turns * kinematics.orders.bpfi) if kinematics else 0
+    if kinematics is None or recording.rpm is None or turns < FEWEST_TURNS or len(recording.samples) < needed:
         return np.empty((0, len(FEATURE_NAMES)))
     segments = equal_parts(len(recording.samples), min(round(turns / SEGMENT_TURNS), len(recording.samples) // 1024))
     chosen = np.linspace(0, len(segments) - 1, min(len(segments), MOST_SEGMENTS)).astype(int).tolist()

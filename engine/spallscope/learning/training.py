@@ -75,7 +75,9 @@ def _learn_classifiers(
     rows, quiet = dataset.labelled, progress.muted()
     chosen = choose_features(dataset, table, rows, settings, quiet)
     if table.orders is None and settings.features is None:
-        notes.append(f"No fault-order features: {table.lacking} lacks speed, bearing or enough revolutions.")
+        notes.append(
+            f"No fault-order features: {table.lacking} lacks speed or bearing, or is too short or slowly sampled."
+        )
     machines = {
         features: teach(dataset, table, features, rows, settings, quiet)
         for features in dict.fromkeys([chosen, FeatureSet.LCD_MPE])

@@ -81,7 +81,7 @@ def candidates(table: FeatureTable, settings: TrainingSettings) -> list[FeatureS
         return list(FeatureSet) if settings.features is None else [settings.features, FeatureSet.LCD_MPE]
     if settings.features is not None and settings.features.has_orders:
         raise InputError(
-            f"Fault-order features need speed, bearing and enough revolutions, which {table.lacking} lacks."
+            f"Fault-order features need speed, bearing, and enough length and rate, which {table.lacking} lacks."
         )
     return [FeatureSet.LCD_MPE]
 

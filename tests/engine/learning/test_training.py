@@ -38,6 +38,10 @@ def test_a_new_run_is_named_with_or_without_speed_and_bearing(model, state):
     assert boosted.accuracy == model.validation.by_features[FeatureSet.LCD_MPE].accuracy
 
 
+def test_a_speed_that_is_absurd_for_the_rate_gives_no_order_features(model):
+    assert "LCD-MPE" in model.opinions(replace(run(OUTER, 1), rpm=1e6))[1].detail
+
+
 def test_order_features_of_another_version_are_not_used(model):
     older = replace(model, classifiers=replace(model.classifiers, order_feature_names=("other",)))
     assert "LCD-MPE" in older.opinions(run(OUTER, 1))[1].detail
