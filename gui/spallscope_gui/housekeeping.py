@@ -36,9 +36,9 @@ def collect_garbage() -> None:
     young, passes, older_passes = gc.get_count()
     if young < YOUNG_OBJECTS:
         return
-    started_s = time.perf_counter()
+    started_s = time.thread_time()
     gc.collect(2 if older_passes >= 3 else 1 if passes >= 3 else 0)
-    if time.perf_counter() - started_s > SLOW_COLLECTION_S:
+    if time.thread_time() - started_s > SLOW_COLLECTION_S:
         gc.freeze()  # so many survivors are modules or a large project, and need not be walked again
 
 

@@ -16,7 +16,7 @@ def settle(qtbot, state, timeout_s=120):
     """Wait until no job is left, and the panels have caught up."""
     while True:
         qtbot.waitUntil(lambda: state.worker.idle, timeout=timeout_s * 1000)
-        qtbot.wait(5)
+        qtbot.wait(10)
         if state.worker.idle:
             return
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -40,12 +41,20 @@ class LazyPanel(QWidget):
 
     def panel(self) -> QWidget:
         if self._panel is None:
-            module, name = self._home.split(":")
-            self._panel = getattr(import_module(f"spallscope_gui.panels.{module}"), name)(self._state)
+            self._panel = self._kind()(self._state)
             self._layout.addWidget(self._panel)
             self._panel.show()
         return self._panel
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._panel is None:
-            QTimer.singleShot(0, self, self.panel)
+            QTimer.singleShot(0, self, self._build_in_two_turns)
+
+    def _build_in_two_turns(self) -> None:
+        """Importing the plotting library takes as long as building, so the window gets a turn between them."""
+        self._kind()
+        QTimer.singleShot(1, self, self.panel)
+
+    def _kind(self) -> Callable[[State], QWidget]:
+        module, name = self._home.split(":")
+        return getattr(import_module(f"spallscope_gui.panels.{module}"), name)
