@@ -90,9 +90,11 @@ class VerdictCard(Panel):
         _write(self.reason, diagnosis.reason if diagnosis else hint)
         _write(self.action, diagnosis.action if diagnosis and verdict is computed else "")
         self.notices.say("\n".join(filter(None, (diagnosis.disagreement, *diagnosis.notices))) if diagnosis else "")
-        if (diagnosis, colours, view.envelope is None) != self._detailed:
-            self._detailed = diagnosis, colours, view.envelope is None
+        if (diagnosis, colours) != self._detailed:
+            self._detailed = diagnosis, colours
             self._show_details(diagnosis)
+        for link in self.details.findChildren(EvidenceLink):
+            link.setEnabled(view.busy or view.envelope is not None)
 
     def _cautions(self) -> str:
         view = self.state.view
@@ -125,7 +127,6 @@ class VerdictCard(Panel):
                 words = evidence.summary[0].upper() + evidence.summary[1:]
                 link = EvidenceLink(words, partial(self.state.show_evidence, evidence))
                 link.setToolTip("Show it in the envelope spectrum")
-                link.setEnabled(self.state.view.envelope is not None)
                 column.addWidget(link)
             for opinion in diagnosis.opinions:
                 column.addLayout(_opinion(opinion.method.words, opinion.condition, wording.opinion_words(opinion)))

@@ -99,10 +99,11 @@ class Axis(pg.AxisItem):
 
     def set_unit(self, suffix: str, scale: float = 1.0) -> None:
         """Show the data's values times `scale`."""
-        self.suffix = suffix
-        self.setScale(scale)
-        self.picture = None
-        self.update()
+        if (suffix, scale) != (self.suffix, self.scale):
+            self.suffix = suffix
+            self.setScale(scale)
+            self.picture = None
+            self.update()
 
 
 class MarkLayer(pg.GraphicsWidget):

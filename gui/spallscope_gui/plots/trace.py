@@ -120,7 +120,8 @@ class TracePlot(Plot):
         self.label_axes("", traces[0].unit)
         end = max(trace.end for trace in traces)
         self.viewport.setLimits(xMin=0, xMax=end, minXRange=min(8 * traces[0].step, end))
-        self.set_home(home or (0, traces[0].end), (0, 1))
+        bottom, top = self.viewport.viewRange()[1]
+        self.set_home(home or (0, traces[0].end), (bottom, top))
         self._redraw()
 
     @property

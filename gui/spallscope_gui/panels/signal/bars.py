@@ -103,7 +103,8 @@ class ScaleBar(QWidget):
         if not can_integrate:
             self.switches["velocity"].setText("As recorded")
         self.overlay_name.setText(f"— {overlay}" if overlay else "")
-        self.overlay_name.setStyleSheet(f"color: {theme.current().series[1]}")
+        if overlay:
+            self.overlay_name.setStyleSheet(f"QLabel {{ color: {theme.current().series[1]} }}")
         return scale
 
     def _rescale(self, change: dict[str, bool]) -> None:

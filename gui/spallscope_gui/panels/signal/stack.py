@@ -102,7 +102,8 @@ class PlotStack(QSplitter):
         self.opened = self._period = self.waveform.anchor_s = None
         self._pin(self.envelope, None)
         for plot in self.plots:
-            plot.reset_zoom()
+            if plot.zoomed:
+                plot.reset_zoom()
 
     def mark(self, diagnosis: Diagnosis | None) -> None:
         """Put the diagnosis's lines on whatever the plots now show."""
