@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar
 
-from spallscope_gui import theme
-from spallscope_gui.widgets import ElidedLabel, Label, button, restyle
+from spallscope_gui.widgets import ElidedLabel, Label, button, icon_button, restyle
 from spallscope_gui.worker import Job, Worker
 
 QUICK_S = 0.25  # a job that ends sooner never shows, so the bar does not flicker
@@ -28,7 +27,7 @@ class Banner(QFrame):
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setMinimumWidth(1)
         self.remedy_button = button("", self._apply_remedy)
-        dismiss = QToolButton(icon=theme.icon("close"), toolTip="Dismiss", accessibleName="Dismiss")
+        dismiss = icon_button("close", "Dismiss")
         dismiss.clicked.connect(self.hide)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 4, 4, 4)

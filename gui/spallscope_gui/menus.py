@@ -15,7 +15,7 @@ from spallscope_gui import crash, theme
 from spallscope_gui.commands import reveal
 from spallscope_gui.dialogs import manual
 from spallscope_gui.panels.registry import TABS
-from spallscope_gui.widgets import plain_tooltip
+from spallscope_gui.widgets import icon_button, plain_tooltip
 
 if TYPE_CHECKING:
     from spallscope_gui.main_window import MainWindow
@@ -144,7 +144,7 @@ class Menus(QObject):
         self._add(menu, "&About Spallscope", partial(manual.show_about, self._window))
 
     def _tool_bar(self) -> QToolBar:
-        bar = QToolBar("Tools", movable=False, iconSize=QSize(16, 16), objectName="tools")
+        bar = QToolBar("Tools", movable=False, iconSize=QSize(16, 16))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         for name, icon, words, tip in (
@@ -163,7 +163,8 @@ class Menus(QObject):
             if name == "Diagnose all":
                 bar.addSeparator()
             bar.addAction(action)
-        report = QToolButton(text=" Report", icon=theme.icon("report"), toolTip="Write a PDF, or export the results")
+        report = icon_button("report", "Write a PDF, or export the results")
+        report.setText(" Report")
         report.setToolButtonStyle(bar.toolButtonStyle())
         report.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         report.setFocusPolicy(Qt.FocusPolicy.NoFocus)

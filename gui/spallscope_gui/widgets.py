@@ -15,11 +15,13 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QSizePolicy,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from spallscope.errors import InputError
+from spallscope_gui import theme
 
 TITLE_SCALE = 1.3
 
@@ -80,6 +82,14 @@ def button(text: str, clicked: Callable[[], object], role: str = "") -> QPushBut
     made.clicked.connect(lambda: clicked())
     if role == "link":
         made.setCursor(Qt.CursorShape.PointingHandCursor)
+    return made
+
+
+def icon_button(icon: str, tip: str) -> QToolButton:
+    made = QToolButton()
+    made.setIcon(theme.icon(icon))
+    made.setToolTip(tip)
+    made.setAccessibleName(tip)
     return made
 
 

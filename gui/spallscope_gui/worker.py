@@ -165,7 +165,8 @@ class Worker(QThread):
         try:
             answer = job.work(Progress(job.note, job.stop.is_set))
             if streams:
-                answer = self._stream(job, answer)
+                parts, answer = answer, None
+                self._stream(job, parts)
         except MemoryError:
             error = InputError("There is not enough memory for this: close other programs, or use a shorter recording.")
         except Exception as raised:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tests.benchmarks.timing import peers_in
 
-SECTIONS = ("methods", "diagnosis", "training", "method_tabs", "reading", "plots")
+SECTIONS = ("methods", "diagnosis", "training", "method_tabs", "reading", "plots", "window")
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs" / "performance.md"
 MARK = "<!-- section: {} -->"

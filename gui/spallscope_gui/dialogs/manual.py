@@ -71,7 +71,9 @@ class Manual(QDialog):
         self._pages = manual_pages()
         self._texts = [page.read_text(encoding="utf-8") for page in self._pages]
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents = QListWidget(spacing=3, wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setSpacing(3)
+        self.contents.setWordWrap(True)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts])
         self.text = QTextBrowser(openLinks=False)
         side = QVBoxLayout()

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QMenu, QTableView, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QMenu, QTableView, QVBoxLayout
 
 from spallscope.condition import Condition
 from spallscope_gui import theme
@@ -15,7 +15,7 @@ from spallscope_gui.panels.browser_model import COLUMNS, NAME, VERDICT, BrowserM
 from spallscope_gui.panels.browser_rows import DOT_ROOM, PADDING, RowPainter
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.state import BATCH, State
-from spallscope_gui.widgets import Label, counted
+from spallscope_gui.widgets import Label, counted, icon_button
 
 ROWS_MEASURED = 100
 SORT_ARROW = 10
@@ -26,12 +26,13 @@ class Browser(Panel):
         super().__init__(state)
         self.model = BrowserModel(state)
         self._mirroring = False  # while the table is being made to match the state
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True, accessibleName="Filter")
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter")
         self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.summary = Label(role="footer", wrap=True)
-        table = self.table = QTableView(
-            accessibleName="Recordings", showGrid=False, wordWrap=False, tabKeyNavigation=False
-        )
+        table = self.table = QTableView(showGrid=False, wordWrap=False)
+        table.setAccessibleName("Recordings")
+        table.setTabKeyNavigation(False)
         self._rows = RowPainter(self.model, table)
         table.setModel(self.model)
         table.setItemDelegate(self._rows)
@@ -44,7 +45,7 @@ class Browser(Panel):
         header.setSortIndicatorShown(True)
         header.setSortIndicator(VERDICT, Qt.SortOrder.AscendingOrder)
         header.setMinimumSectionSize(40)
-        self.sort_button = QToolButton(icon=theme.icon("sort"), toolTip="Sort", accessibleName="Sort")
+        self.sort_button = icon_button("sort", "Sort")
         self.sort_button.clicked.connect(self._offer_sorting)
 
         top = QHBoxLayout()

@@ -90,7 +90,8 @@ class NotesPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._items: list[Item] = []
-        self.text = QPlainTextEdit(accessibleName="Notes", tabChangesFocus=True)
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setAccessibleName("Notes")
         self.text.setMinimumHeight(60)
         self.label = Choice([("None", None), *((each.words.capitalize(), each) for each in LABELS)])
         self.bearing_id = NameField(lambda: (item.bearing_id or "" for item in state.project.items.values()))
