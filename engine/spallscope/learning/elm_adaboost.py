@@ -69,14 +69,16 @@ def boost_elms(
     count = table.shape[1]
     hidden = np.random.default_rng(seed).uniform(-1, 1, (settings.rounds, settings.neurons, count + 1))
     # Standardising is folded into the weights. Their size keeps tanh from saturating, however many features there are.
-    mean, spread = table.mean(axis=0), table.std(axis=0) if scales is None else scales
+    columns = _with_bias(table)
+    mean = columns[:-1].mean(axis=1)
+    spread = np.sqrt(np.square(columns[:-1] - mean[:, None]).mean(axis=1)) if scales is None else scales
     hidden[..., :-1] *= math.sqrt(3 / count) / np.where(spread > 1e-12 * np.abs(mean), spread, np.inf)
     hidden[..., -1] -= hidden[..., :-1] @ mean
-    columns, weights = _with_bias(table), 1 / sizes[classes]
+    weights = 1 / sizes[classes]
     output, say = np.empty((settings.rounds, len(sizes), settings.neurons)), np.empty(settings.rounds)
     for rounds in _batches(hidden, len(table)):
         progress.check()
-        activations = hidden[rounds] @ columns
+        activations = (hidden[rounds].reshape(-1, count + 1) @ columns).reshape(-1, settings.neurons, len(table))
         _boost(
             np.tanh(activations, out=activations), classes, float(settings.ridge), weights, output[rounds], say[rounds]
         )
@@ -84,7 +86,9 @@ def boost_elms(
 
 
 def _with_bias(features: Floats) -> Floats:
-    return np.vstack([features.T, np.ones(len(features))])
+    columns = np.ones((features.shape[1] + 1, len(features)))
+    columns[:-1] = features.T
+    return columns
 
 
 def _batches(hidden: Floats, samples: int) -> list[slice]:
@@ -97,7 +101,7 @@ def _boost(activations: Floats, classes: Integers, ridge: float, weights: Floats
     _, neurons, samples = activations.shape
     count = output.shape[1]
     lower, solved, scores = np.empty((neurons, neurons)), np.empty((neurons, count)), np.empty((count, samples))
-    wrong = np.empty(samples, np.bool_)
+    own, wrong = np.empty(samples), np.empty(samples, np.bool_)
     for turn in range(len(activations)):
         hidden, readout, total = activations[turn], output[turn], 0.0
         for sample in range(samples):
@@ -126,13 +130,13 @@ def _boost(activations: Floats, classes: Integers, ridge: float, weights: Floats
                 total = readout[label, neuron] = total / lower[neuron, neuron]
                 for sample in range(samples):
                     score[sample] += total * hidden[neuron, sample]
+        for sample in range(samples):
+            own[sample], wrong[sample] = scores[classes[sample], sample], False
+        for label in range(count):
+            for sample in range(samples):
+                wrong[sample] |= (scores[label, sample] >= own[sample]) & (classes[sample] != label)
         error = 0.0
         for sample in range(samples):
-            choice = 0
-            for label in range(count):
-                if scores[label, sample] > scores[choice, sample]:
-                    choice = label
-            wrong[sample] = choice != classes[sample]
             error += weights[sample] * wrong[sample]
         error = max(error, 0.5) / samples  # no error at all is usual, and would earn an infinite say
         odds = max((1 - error) / error * (count - 1), 1.0)
