@@ -70,7 +70,9 @@ def _takes() -> Iterator[_Take]:
     for condition in LABELS:
         for number in range(1, BEARINGS_PER_CONDITION + 1):
             bearing_id = f"Bearing {LABELS.index(condition) * BEARINGS_PER_CONDITION + number}"
-            yield _Take(f"{condition}_{number}", _on_the_bench(condition, number), condition, bearing_id, "Simulated bench")
+            yield _Take(
+                f"{condition}_{number}", _on_the_bench(condition, number), condition, bearing_id, "Simulated bench"
+            )
     for week, snr_db in enumerate([None] * SOUND_WEEKS + list(GROWTH_SNR_DB)):
         machine = Machine(faults_snr_db={} if snr_db is None else {Condition.OUTER_RACE: snr_db})
         label = Condition.HEALTHY if snr_db is None else ""

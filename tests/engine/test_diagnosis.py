@@ -1,12 +1,17 @@
 """The untrained diagnosis, on simulated machines."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from spallscope.bearing import Bearing, Orders
 from spallscope.catalogue import find_bearing
 from spallscope.condition import FAULTS, LABELS, Condition
 from spallscope.diagnosis.pipeline import diagnose, examine
@@ -193,3 +198,22 @@ def test_an_untrained_verdict_needs_no_compiler():
         "print([name for name in ('numba', 'scipy.signal', 'scipy.stats') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.sampled_from([np.sin, np.sign, np.floor, lambda x: x % 7 < 0.1, lambda x: x * 0, lambda x: np.sin(x * x)]),
+    st.integers(1, 20_000),
+    st.floats(1e-2, 1e9),
+    st.none() | st.floats(1e-3, 1e12),
+    st.floats(0.01, 3000),
+    st.floats(1e-4, 0.99),
+)
+def test_any_signal_and_set_up_gives_a_finite_diagnosis(shape, length, fs_hz, rpm, bpfo, ftf):
+    bearing = Bearing(Orders(bpfo, 1.4 * bpfo, 0.5 * bpfo, ftf))
+    diagnosis = examine(Recording(shape(0.1 * np.arange(length) - 9), fs_hz, rpm, bearing, unit="g")).diagnosis
+    assert json.dumps(msgspec.to_builtins(diagnosis), allow_nan=False)
+
+
+def test_a_rate_typed_in_kilohertz_is_pointed_out():
+    assert "check the rate" in diagnose(replace(simulate(Machine()), fs_hz=12)).reason

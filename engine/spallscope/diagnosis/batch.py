@@ -13,7 +13,7 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from spallscope.diagnosis.pipeline import diagnose
-from spallscope.errors import Cancelled, SpallscopeError
+from spallscope.errors import Cancelled, InputError, SpallscopeError
 from spallscope.findings import Diagnosis
 from spallscope.progress import SILENT, Progress
 from spallscope.readers.files import read_file
@@ -69,20 +69,18 @@ def _diagnose_file(
 ) -> list[Outcome]:
     """The file is read once, however many of its channels are wanted."""
     progress.check()
-    try:
-        contents = read_file(path, progress)
-    except Cancelled:
-        raise
-    except SpallscopeError as error:
-        return [Outcome(index, error=error) for index, _ in entries]
+    contents = None
     outcomes = []
     for index, entry in entries:
         try:
+            contents = contents or read_file(path, progress)
             recording = recording_from(contents, entry)
             diagnosis = diagnose(recording, model=model, progress=progress)
             outcomes.append(Outcome(index, diagnosis, None, recording.channel, contents.recorded_at))
         except Cancelled:
             raise
         except SpallscopeError as error:
-            outcomes.append(Outcome(index, error=error, recorded_at=contents.recorded_at))
+            outcomes.append(Outcome(index, error=error, recorded_at=contents.recorded_at if contents else None))
+        except MemoryError:
+            outcomes.append(Outcome(index, error=InputError(f"{path.name} does not fit in this computer's memory.")))
     return outcomes

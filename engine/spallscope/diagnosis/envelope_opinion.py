@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
-
-import numpy as np
 
 from spallscope.condition import FAULTS, QUIET, Condition
 from spallscope.diagnosis import quality
@@ -82,7 +81,14 @@ def _of_stretch(
     trusted = found.shaft is not None and (found.shaft.score >= SURE_SCORE or reading.condition in FAULTS)
     rpm = 60 * found.shaft.hz if found.shaft and trusted else recording.rpm
     return EnvelopeOpinion(
-        reading, stretch, True, obstacle is None, rpm, _fault_hz(recording, rpm), _levels_db(found), found.profile
+        reading,
+        stretch,
+        True,
+        obstacle is None,
+        rpm,
+        _fault_hz(recording, rpm),
+        _levels_db(found, reading),
+        found.profile,
     )
 
 
@@ -96,12 +102,15 @@ def _fault_hz(recording: Recording, rpm: float | None) -> dict[Condition, float]
     return {fault: orders.of(fault) * rpm / 60 for fault in FAULTS} if orders and rpm else {}
 
 
-def _levels_db(found: Survey) -> dict[Condition, float]:
-    """The tallest harmonic of each fault, whether or not it amounts to anything."""
-    if found.families is None:
+def _levels_db(found: Survey, reading: Reading) -> dict[Condition, float]:
+    """The height of each fault's first line, whether or not it amounts to anything."""
+    families = found.families
+    if families is None:
         return {}
+    shown_hz = {evidence.fault: evidence.frequency_hz for evidence in reading.evidence}
     levels = {}
-    for fault, train in found.families.trains.items():
-        _, prominence = found.modulation.peak(train.hz, train.band)
-        levels[fault] = max([float(10 * np.log10(max(prominence, 1.0))), *(line.level_db for line in train.lines)])
+    for fault, train in families.trains.items():
+        # The best train of a sound part may be another part's sidebands, so it is read at its own place.
+        _, prominence = found.modulation.peak(shown_hz.get(fault, families.expected_hz(fault)), train.band)
+        levels[fault] = 10 * math.log10(max(prominence, 1.0))
     return levels

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from spallscope.condition import QUIET, Condition
 from spallscope.diagnosis import quality
 from spallscope.diagnosis.envelope_opinion import EnvelopeOpinion, envelope_opinion
-from spallscope.diagnosis.severity import graded, measure_levels, recommended_action
+from spallscope.diagnosis.severity import RATIO_BOUNDARIES, graded, measure_levels, recommended_action
 from spallscope.diagnosis.verdict import Ruling, baseline_opinion, disagreement, rule
 from spallscope.dsp.envelope_spectrum import envelope_spectrum
 from spallscope.dsp.spectrum import Spectrum
@@ -81,8 +81,7 @@ def _judge(
         comparison, baseline = _compare(recording, model, progress.part(0.6, 0.7))
         trained = model.opinions(recording, progress.part(0.7, 0.9))
         ruling = rule(opinions[0], reading.evidence[0].strength if reading.evidence else 0.0, baseline, trained)
-        if ruling.verdict is not Condition.HEALTHY and reading.condition in QUIET:
-            ruling = _stopped(comparison, envelope) or ruling
+        ruling = _unless_level_is_odd(ruling, comparison, envelope)
         opinions += [*filter(None, [baseline]), *trained]
 
     evidence = next((each for each in reading.evidence if each.fault is ruling.verdict), None)
@@ -109,16 +108,21 @@ def _judge(
     return diagnosis, envelope
 
 
-def _stopped(comparison: BaselineComparison | None, envelope: EnvelopeOpinion) -> Ruling | None:
-    """A machine at rest differs from all that a model learnt, and that says nothing of its bearing."""
+def _unless_level_is_odd(ruling: Ruling, comparison: BaselineComparison | None, envelope: EnvelopeOpinion) -> Ruling:
+    """The models are blind to gain. A machine at rest differs from all they learnt, and a loud one may not."""
+    if envelope.reading.condition not in QUIET:
+        return ruling
     rms_ratio = comparison.rms_ratio if comparison else None
-    if rms_ratio is None:
-        return None if envelope.conclusive else Ruling(Condition.UNDETERMINED, envelope.reading.detail)
-    if rms_ratio >= STOPPED_RATIO:
-        return None
-    reason = (
-        f"The level is only {rms_ratio:.0%} of the baseline's: check that the machine ran and the sensor was on it."
-    )
+    if ruling.verdict is Condition.HEALTHY:
+        if rms_ratio is None or rms_ratio < RATIO_BOUNDARIES[0]:
+            return ruling
+        reason = f"No fault shows, but the level is {rms_ratio:.1f} times the baseline's: check the gain and the load."
+    elif rms_ratio is None:
+        return ruling if envelope.conclusive else Ruling(Condition.UNDETERMINED, envelope.reading.detail)
+    elif rms_ratio < STOPPED_RATIO:
+        reason = f"The level is only {rms_ratio:.0%} of the baseline's: check the sensor, and that the machine ran."
+    else:
+        return ruling
     return Ruling(Condition.UNDETERMINED, reason)
 
 

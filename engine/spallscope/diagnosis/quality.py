@@ -12,6 +12,7 @@ from spallscope.evidence.survey import Survey
 from spallscope.recording import Recording
 
 FEWEST_SAMPLES = 1024
+FEWEST_PER_TURN = 16
 FEWEST_TURNS = 8  # to name a fault
 FEWEST_TURNS_TO_CLEAR = 14  # to say that there is none
 ADVISED_TURNS = 50
@@ -27,6 +28,11 @@ def unusable(recording: Recording) -> str | None:
     samples = recording.samples
     if samples.min() == samples.max():
         return "The signal is constant, so the channel is dead: check the sensor, its cable and its power."
+    if recording.rpm and recording.fs_hz < FEWEST_PER_TURN * recording.rpm / 60:
+        return (
+            f"{recording.fs_hz:g} Hz gives under {FEWEST_PER_TURN} samples a turn at {recording.rpm:g} rpm: check the "
+            "rate and the speed."
+        )
     if _turns(recording) < FEWEST_TURNS or len(samples) < FEWEST_SAMPLES:
         return _too_short(recording)
     if (levels := len(np.unique(samples[:: 1 + len(samples) // 4096]))) <= FEWEST_LEVELS and _is_coarse(samples):

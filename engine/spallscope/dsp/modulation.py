@@ -37,6 +37,14 @@ class Modulation:
     def highest_hz(self) -> float:
         return (len(self.depth) - 2) * self.step_hz
 
+    @property
+    def liveliest_wide_band_hz(self) -> tuple[float, float]:
+        """The band to show when no line calls for one: of the wider ones, that whose envelope varies most."""
+        widths_hz = np.diff(self.bands_hz)[:, 0]
+        variance = self.floor.mean(axis=0) * widths_hz * self.band_weights
+        low_hz, high_hz = self.bands_hz[np.argmax(variance * (widths_hz > widths_hz.max() / 5))].tolist()
+        return low_hz, high_hz
+
     def rows(self, rates_hz: Floats) -> Integers:
         return np.minimum(np.abs(rates_hz) / self.step_hz, len(self.depth) - 1).astype(np.intp)
 
@@ -45,7 +53,7 @@ class Modulation:
 
     def peak(self, rate_hz: float, band: int) -> tuple[float, float]:
         """The frequency of the line nearest a rate, and its power over the noise floor."""
-        row = int(min(rate_hz / self.step_hz, len(self.depth) - 2))
+        row = int(min(abs(rate_hz) / self.step_hz, len(self.depth) - 2))
         reach = int(row * LINE_HALF_WIDTH) + 1
         start = max(row - reach, 0)
         top = start + int(self.power[start : row + reach + 2, band].argmax())

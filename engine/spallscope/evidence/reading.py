@@ -17,6 +17,7 @@ from spallscope.findings import Evidence
 RACES = (Condition.OUTER_RACE, Condition.INNER_RACE)
 FAINT = 0.55  # of a limit: too much to call sound, too little to call damaged
 GUESSED_SPEED = 1.45  # of a limit: at some speed in range, many a stray train would fit some part
+PLAIN_DB = 14.0  # a line that an analyst will notice, and so wants explained
 UNSURE = "could be early damage or normal for this machine: compare with a baseline, or record again soon"
 COUNTS = {2: "two", 3: "three", 4: "four"}
 
@@ -64,12 +65,17 @@ def read(found: Survey, limits: Limits) -> Reading:
         or _element_bursts(found, families, limits)
         or _unexplained(found, families, rival, limits)
         or _doubtful(found, families, limits)
-        or Reading(
-            Condition.HEALTHY,
-            "No impacts repeat at the rate of either race, the rolling elements or the cage.",
-            band_hz=_band(found, families.trains[families.leader]),
-        )
+        or _sound(found, families)
     )
+
+
+def _sound(found: Survey, families: Families) -> Reading:
+    for fault, train in sorted(families.trains.items(), key=lambda item: -item[1].share):
+        if train.fit > 0.9 and train.lines and train.lines[0].harmonic == 1 and train.lines[0].level_db > PLAIN_DB:
+            detail = f"No damage shows: the line at the {fault.words} rate is no deeper than on sound bearings."
+            return Reading(Condition.HEALTHY, detail, band_hz=_band(found, train))
+    detail = "No impacts repeat at the rate of either race, the rolling elements or the cage."
+    return Reading(Condition.HEALTHY, detail, band_hz=found.modulation.liveliest_wide_band_hz)
 
 
 def _rival(found: Survey, families: Families) -> Train:
@@ -230,7 +236,7 @@ def _without_kinematics(found: Survey, limits: Limits) -> Reading:
         return Reading(Condition.ABNORMAL, f"Impacts repeat at {train.hz:.1f} Hz{order}.", band_hz=_band(found, train))
     if found.impacts.share >= limits.irregular:
         return Reading(Condition.ABNORMAL, "There are frequent, irregular impacts.", band_hz=found.impacts.band_hz)
-    return Reading(Condition.UNDETERMINED, "No strong impacts show.", band_hz=_band(found, train))
+    return Reading(Condition.UNDETERMINED, "No strong impacts show.", band_hz=found.modulation.liveliest_wide_band_hz)
 
 
 def _evidence(families: Families, fault: Condition, train: Train, limits: Limits) -> Evidence:
