@@ -66,7 +66,7 @@ def _show_window(paths: Sequence[Path]) -> int:
     crash.start_log()
     window = open_window(paths)
     crash.ErrorReporter(window).install()
-    Housekeeper(window)
+    Housekeeper(window).compile_kernels_soon()
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: application.quit())
     status = application.exec()

@@ -29,6 +29,8 @@ class Housekeeper(QObject):
         timer = QTimer(self, interval=COLLECT_EVERY_MS)
         timer.timeout.connect(collect_garbage)
         timer.start()
+
+    def compile_kernels_soon(self) -> None:
         QTimer.singleShot(COMPILE_AFTER_MS, self, _start_compiler)
 
 

@@ -1,5 +1,6 @@
 """Starting the window, and working in a small and a large project, with a heartbeat on its thread."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from spallscope.project.batch import diagnose_project
 from spallscope.project.intake import gather
 from spallscope.project.project import Project
 from spallscope_gui.app import open_window
-from spallscope_gui.housekeeping import SWITCH_INTERVAL_S
+from spallscope_gui.housekeeping import Housekeeper
 from tests.benchmarks.timing import duration
 from tests.gui.driving import write_bench
 from tests.markdown import table
@@ -38,7 +39,6 @@ OURS = SHOW.format("from spallscope_gui.app import open_window; window = open_wi
 def section(peers):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     _application = QApplication.instance() or QApplication([])
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
     with tempfile.TemporaryDirectory() as home:
         os.environ["SPALLSCOPE_HOME"] = home
         bare_s, ours_s = map(min, zip(*[(_start(BARE), _start(OURS)) for _ in range(TURNS)], strict=True))
@@ -46,8 +46,8 @@ def section(peers):
     rows = [(work, *map(duration, (*small[work], *large[work]))) for work in small]
     return f"""## The window
 
-The window is drawn {duration(ours_s)} after its process starts, {ours_s / bare_s:.2f} times the {duration(bare_s)} of a
-bare PySide6 and pyqtgraph window. The target is 1.5 times.
+The window is drawn {duration(ours_s)} after its process starts, {ours_s / bare_s:.2f} times the
+{duration(bare_s)} of a bare PySide6 and pyqtgraph window. The target is 1.5 times.
 
 The projects below hold simulated recordings of 10 s at 12 kHz. Each time is the least of {TURNS}, from the action to the
 drawn result. A stall is the longest gap in a {BEAT_MS} ms heartbeat on the window's thread. The targets are about
@@ -78,6 +78,7 @@ def _project(folder, size):
 
 def _work(path):
     window = open_window([path])
+    Housekeeper(window)
     state, session, rpms = window.state, window.commands.session, count(1760.0)
 
     def idle():
@@ -103,6 +104,7 @@ def _work(path):
     _timed(lambda: None, idle)
     turns = [dict(turn()) for _ in range(TURNS)]
     window.close()
+    gc.enable()
     return {work: tuple(map(min, zip(*(each[work] for each in turns), strict=True))) for work in turns[0]}
 
 

@@ -1,0 +1,181 @@
+"""A seeded random user. SPALLSCOPE_ACTIONS, SPALLSCOPE_SEED and SPALLSCOPE_DIAGNOSES set how long and which."""
+
+import gc
+import os
+import random
+import tracemalloc
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog
+
+from spallscope.condition import LABELS, Condition
+from spallscope.findings import Focus
+from spallscope.project.judging import examine_task
+from spallscope.project.project import Project
+from spallscope_gui import theme
+from spallscope_gui.dialogs.overrule_dialog import OverruleDialog
+from spallscope_gui.housekeeping import collect_garbage
+from spallscope_gui.panels.registry import TABS
+from tests.gui.driving import click_row, pick, settle, trigger, type_into, write_bench
+
+ACTIONS = int(os.environ.get("SPALLSCOPE_ACTIONS", "150"))
+SEED = int(os.environ.get("SPALLSCOPE_SEED", "1"))
+DIAGNOSES = int(os.environ.get("SPALLSCOPE_DIAGNOSES", "12"))
+MODIFIERS = [Qt.KeyboardModifier.NoModifier] * 4 + [
+    Qt.KeyboardModifier.ControlModifier,
+    Qt.KeyboardModifier.ShiftModifier,
+]
+
+
+class RandomUser:
+    def __init__(self, qtbot, launch, folder):
+        self.qtbot, self.launch, self.folder = qtbot, launch, folder
+        self.rng = random.Random(SEED)
+        self.window = launch(write_bench(folder, LABELS * 2))
+
+    def act(self):
+        weights = {
+            self.click: 16,
+            self.use_menu: 14,
+            self.switch_tab: 8,
+            self.use_a_panel: 10,
+            self.change_setup: 8,
+            self.type_identity: 5,
+            self.focus: 4,
+            self.overrule: 2,
+            self.filter: 2,
+            self.add_again: 3,
+            self.unplug: 1,
+            self.switch_theme: 0.2,
+            self.restart: 0.4,
+        }
+        self.rng.choices(list(weights), list(weights.values()))[0]()
+        self.qtbot.wait(self.rng.choice([0, 1, 1, 5, 30]))
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        collect_garbage()
+        view = self.window.state.view
+        assert view.item == next(iter(self.window.state.selected), None)
+        assert view.recording is None or view.recording.name == view.item.path.name
+
+    def click(self):
+        if rows := len(self.window.browser.model.items):
+            click_row(self.window, self.rng.randrange(rows), self.rng.choice(MODIFIERS))
+
+    def use_menu(self):
+        words = self.rng.choice(
+            [
+                *("Undo", "Undo", "Redo", "Remove from project", "Diagnose all", "Cancel the running job", "Table"),
+                *("Next", "Previous", "Select all", "Copy set-up", "Paste set-up", "Healthy", "Cage", "No label"),
+            ]
+        )
+        self.window.menus.actions[words].trigger()
+
+    def switch_tab(self):
+        self.window.show_tab(self.rng.choice(list(TABS)))
+
+    def use_a_panel(self):
+        """Any button or list of the tab on show, or of the verdict card."""
+        panel = self.rng.choice([self.window.tabs.currentWidget()] * 3 + self.window.cards)
+        controls = panel.findChildren(QAbstractButton) + panel.findChildren(QComboBox)
+        usable = [each for each in controls if each.isVisible() and each.isEnabled()]
+        control = self.rng.choice(usable) if usable else None
+        if isinstance(control, QComboBox) and control.count():
+            pick(control, control.itemText(self.rng.randrange(control.count())))
+        elif isinstance(control, QAbstractButton) and not getattr(control, "menu", lambda: None)():
+            control.click()
+
+    def change_setup(self):
+        form = self.window.setup.form
+        self.window.forms.setCurrentIndex(0)
+        field, texts = self.rng.choice(
+            [
+                (form.speed, ["1770", "1770", "600", "", "fast", "1e12", "1e-9"]),
+                (form.rate, ["12000", "12000", "48k", "", "3", "1e15"]),
+                (form.bearing.name, ["6205", "6205", "6203", "", "none such"]),
+            ]
+        )
+        if field.isEnabled():
+            type_into(field, self.rng.choice(texts), enter=self.rng.random() < 0.8)
+
+    def type_identity(self):
+        self.window.forms.setCurrentIndex(1)
+        field = self.window.identity.fields[self.rng.choice(["machine", "point", "serial"])]
+        if field.isEnabled():
+            type_into(field, self.rng.choice(["<b>axle & 7", "=1+1", "轴箱 3", ""]), enter=self.rng.random() < 0.8)
+
+    def focus(self):
+        low_hz, start_s = self.rng.uniform(0, 7000), self.rng.uniform(0, 2.2)
+        band_hz, span_s = (low_hz, low_hz + self.rng.uniform(1, 3000)), (start_s, start_s + self.rng.uniform(0, 2))
+        self.window.state.set_focus(Focus(self.rng.choice([band_hz, None]), self.rng.choice([span_s, None])))
+        if self.rng.random() < 0.3:
+            self.window.state.keep_focus()
+
+    def overrule(self):
+        if self.window.state.selected:
+            trigger(self.window, "Confirm or overrule")
+            dialog = self.window.findChildren(OverruleDialog)[-1]
+            dialog.verdict.display(self.rng.choice(list(Condition)))
+            dialog.note.setPlainText("Seen")
+            dialog.accept()
+
+    def filter(self):
+        self.window.browser.filter.setText(self.rng.choice(["", "", "", "race", "nothing like it"]))
+
+    def add_again(self):
+        self.window.commands.adder.open_paths([self.folder / "sheet.csv"])
+
+    def unplug(self):
+        unplugged = self.folder.with_name("unplugged")
+        with_folder, without = (self.folder, unplugged) if self.folder.exists() else (unplugged, self.folder)
+        try:
+            with_folder.rename(without)
+        except PermissionError:  # Windows, while a file in it is being read
+            return
+
+    def switch_theme(self):
+        self.window.set_theme(self.rng.choice(list(theme.Mode)))
+
+    def restart(self):
+        """Close in the middle of whatever is running: all that was shown must be in the file."""
+        self.window.close()
+        project = self.window.state.project
+        if project.items:
+            with Project(project.path) as saved:
+                assert (saved.items, saved.points, saved.model) == (project.items, project.points, project.model)
+        self.window = self.launch(*([] if project.items else [self.folder / "sheet.csv"]))
+
+
+def test_a_random_user_meets_no_crash_stale_result_or_lost_edit(qtbot, launch, choose, tmp_path):
+    user = RandomUser(qtbot, launch, tmp_path / "bench")
+    for _ in range(ACTIONS):
+        user.act()
+    while not user.folder.exists():
+        user.unplug()
+    user.restart()
+    state = user.window.state
+    state.diagnose_all()
+    settle(qtbot, state)
+    for task in state.tasks(state.project.items):
+        fresh = examine_task(replace(task, item=replace(task.item, result=None))).finding.result
+        assert (task.stale, task.item.diagnosis, task.item.result.error) == (None, fresh.diagnosis, fresh.error)
+
+
+def test_memory_stays_level_over_many_diagnoses(qtbot, launch, tmp_path):
+    window = launch(write_bench(tmp_path / "bench", LABELS[:4]))
+    recording_bytes = window.state.view.recording.samples.nbytes
+
+    def held_after(diagnoses):
+        for turn in range(diagnoses):
+            window.state.select(turn % 4 + 1)
+            settle(qtbot, window.state)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before = held_after(8)
+        assert held_after(DIAGNOSES) - before < 5 * recording_bytes
+    finally:
+        tracemalloc.stop()
