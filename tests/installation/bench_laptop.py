@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from commands import ROOT
@@ -68,14 +69,13 @@ class Laptop:
 
     @contextmanager
     def window(self, title, *arguments):
-        """Open the window, and close it afterwards from the keyboard. It must log no error."""
+        """Open the window, yield a function that presses a key in it, then close it. It must log no error."""
         with self.start("spallscope-gui", *arguments) as process:
             try:
                 wait_until(lambda: process.poll() is not None or self._xdotool("search", "--name", title))
                 assert process.poll() is None, process.stderr.read()
-                yield
-                window = self._xdotool("search", "--onlyvisible", "--name", title).split()[0]
-                self._xdotool("windowfocus", "--sync", window, "sleep", "0.5", "key", "ctrl+q")
+                yield partial(self._press, title)
+                self._press(title, "ctrl+q")
                 _, errors = process.communicate(timeout=60)
             finally:
                 process.kill()
@@ -87,6 +87,10 @@ class Laptop:
         env = {**os.environ, "DISPLAY": self.env["DISPLAY"], "QT_QPA_PLATFORM": "xcb"}
         subprocess.run([sys.executable, "-c", _SCREENSHOT, EVIDENCE / name], env=env, check=True)
         return EVIDENCE / name
+
+    def _press(self, title, key):
+        window = self._xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[0]
+        self._xdotool("windowfocus", "--sync", window, "sleep", "0.5", "key", key, "sleep", "1")
 
     def _xdotool(self, *arguments):
         command = [shutil.which("xdotool"), *arguments]

@@ -13,7 +13,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -178,8 +177,9 @@ def test_the_window_opens_on_the_demo_and_its_second_launch_compiles_nothing(lap
     with laptop.window("Simulated bench"):
         wait_until(lambda: laptop.kernels().keys() == needed)
     compiled = laptop.kernels()
-    with laptop.window("Simulated bench"):
-        time.sleep(8)  # long enough for a compilation to leave its first kernel
+    with laptop.window("Simulated bench") as press:
+        for tab in "234561":
+            press(f"ctrl+{tab}")
         assert laptop.screenshot(f"{SYSTEM}.png").stat().st_size > 30_000  # an empty window packs far smaller
     assert laptop.kernels() == compiled
 
