@@ -27,6 +27,7 @@ def section(peers):
 
 On three of {SOURCE}. The peer is predictive-maintenance-mcp's `check_frequency_set`, which looks for the four fault
 frequencies in one fixed band. Spallscope's time covers the whole verdict: band, speed, evidence and severity.
+The batch needs two idle cores to mean anything.
 
 {table(COMPARISON, [*rows, _batch(recordings)])}"""
 
