@@ -50,8 +50,8 @@ The window is drawn {duration(ours_s)} after its process starts, {ours_s / bare_
 {duration(bare_s)} of a bare PySide6 and pyqtgraph window. The target is 1.5 times.
 
 The projects below hold simulated recordings of 10 s at 12 kHz. Each time is the least of {TURNS}, from the action
-to the drawn result. A stall is the longest gap in a {BEAT_MS} ms heartbeat on the window's thread. The targets are about
-150 ms to select, a second to open, 250 ms to cancel, and no stall over 100 ms during a job.
+to the drawn result. A stall is the longest gap in a {BEAT_MS} ms heartbeat on the window's thread. The targets are
+about 150 ms to select, a second to open, 250 ms to cancel, and no stall over 100 ms during a job.
 
 {table(("Work", f"{SIZES[0]} recordings", "Stall", f"{SIZES[1]:,} recordings", "Stall"), rows)}"""
 
