@@ -68,6 +68,7 @@ class BaselineComparison:
     entropy_distance: float
     entropy_limit: float
     rms_ratio: float | None  # None where the units differ
+    usual_unrest: float = 0.0  # how near the healthy recordings came to a limit of the envelope evidence
 
 
 @dataclass(frozen=True)

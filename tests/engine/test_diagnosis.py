@@ -17,6 +17,7 @@ from spallscope.condition import FAULTS, LABELS, Condition
 from spallscope.diagnosis.pipeline import diagnose, examine
 from spallscope.errors import Cancelled, InputError
 from spallscope.findings import Focus, Grade
+from spallscope.learning.training import Example, train
 from spallscope.progress import Progress
 from spallscope.recording import MachineClass, Recording
 from spallscope.simulate import Machine, simulate, specimen
@@ -217,3 +218,28 @@ def test_any_signal_and_set_up_gives_a_finite_diagnosis(shape, length, fs_hz, rp
 
 def test_a_rate_typed_in_kilohertz_is_pointed_out():
     assert "check the rate" in diagnose(replace(simulate(Machine()), fs_hz=12)).reason
+
+
+@pytest.fixture(scope="module")
+def baselines():
+    def learnt(**faults):
+        machine = Machine(faults_snr_db={Condition(name): snr_db for name, snr_db in faults.items()})
+        return train([Example(simulate(machine, seed=seed), HEALTHY) for seed in (1, 2, 3)])
+
+    return {"quiet": learnt(), "restless": learnt(outer_race=-11)}
+
+
+@pytest.mark.parametrize(("baseline", "verdict"), [("quiet", Condition.UNDETERMINED), ("restless", HEALTHY)])
+def test_a_baseline_excuses_only_the_faint_impacts_that_it_had(baselines, baseline, verdict):
+    diagnosis = diagnose(faulty(OUTER, snr_db=-11), model=baselines[baseline])
+    assert [opinion.condition for opinion in diagnosis.opinions] == [Condition.UNDETERMINED, HEALTHY]
+    assert diagnosis.verdict is verdict
+
+
+def test_a_level_far_from_the_baselines_is_not_passed(baselines):
+    sound = simulate(Machine())
+    hiss = 0.001 * np.random.default_rng(0).standard_normal(len(sound.samples))
+    loud, stopped = (diagnose(replace(sound, samples=x), model=baselines["quiet"]) for x in (3 * sound.samples, hiss))
+    assert loud.verdict is stopped.verdict is Condition.UNDETERMINED
+    assert "3.0 times" in loud.reason
+    assert "machine ran" in stopped.reason

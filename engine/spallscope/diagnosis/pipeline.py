@@ -13,6 +13,7 @@ from spallscope.diagnosis.verdict import Ruling, baseline_opinion, disagreement,
 from spallscope.dsp.envelope_spectrum import envelope_spectrum
 from spallscope.dsp.spectrum import Spectrum
 from spallscope.errors import InputError
+from spallscope.evidence.reading import Reading
 from spallscope.findings import BaselineComparison, Diagnosis, Focus, Method, Opinion
 from spallscope.progress import SILENT, Progress
 from spallscope.recording import Recording
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from spallscope.learning.model import Model
 
 WHOLE = Focus()
+USUAL_SPREAD = 1.3  # of faint impacts, from one healthy recording to the next
 STOPPED_RATIO = 0.2  # of the baseline's RMS
 
 
@@ -81,7 +83,7 @@ def _judge(
         comparison, baseline = _compare(recording, model, progress.part(0.6, 0.7))
         trained = model.opinions(recording, progress.part(0.7, 0.9))
         ruling = rule(opinions[0], reading.evidence[0].strength if reading.evidence else 0.0, baseline, trained)
-        ruling = _unless_level_is_odd(ruling, comparison, envelope)
+        ruling = _unless_level_is_odd(_unless_impacts_are_new(ruling, comparison, reading), comparison, envelope)
         opinions += [*filter(None, [baseline]), *trained]
 
     evidence = next((each for each in reading.evidence if each.fault is ruling.verdict), None)
@@ -108,18 +110,24 @@ def _judge(
     return diagnosis, envelope
 
 
+def _unless_impacts_are_new(ruling: Ruling, comparison: BaselineComparison | None, reading: Reading) -> Ruling:
+    """Faint impacts show before the entropy moves, so a baseline excuses only those that it had itself."""
+    if ruling.verdict is Condition.HEALTHY and comparison and reading.unrest > USUAL_SPREAD * comparison.usual_unrest:
+        return Ruling(Condition.UNDETERMINED, "Faint impacts show that the healthy baseline lacked: record again soon.")
+    return ruling
+
+
 def _unless_level_is_odd(ruling: Ruling, comparison: BaselineComparison | None, envelope: EnvelopeOpinion) -> Ruling:
     """The models are blind to gain. A machine at rest differs from all they learnt, and a loud one may not."""
-    if envelope.reading.condition not in QUIET:
-        return ruling
+    reading, healthy = envelope.reading, ruling.verdict is Condition.HEALTHY
     rms_ratio = comparison.rms_ratio if comparison else None
-    if ruling.verdict is Condition.HEALTHY:
-        if rms_ratio is None or rms_ratio < RATIO_BOUNDARIES[0]:
-            return ruling
+    if reading.condition not in QUIET:
+        return ruling
+    if rms_ratio is None:
+        return ruling if envelope.conclusive else Ruling(Condition.UNDETERMINED, reading.detail)
+    if healthy and rms_ratio >= RATIO_BOUNDARIES[0]:
         reason = f"No fault shows, but the level is {rms_ratio:.1f} times the baseline's: check the gain and the load."
-    elif rms_ratio is None:
-        return ruling if envelope.conclusive else Ruling(Condition.UNDETERMINED, envelope.reading.detail)
-    elif rms_ratio < STOPPED_RATIO:
+    elif rms_ratio < STOPPED_RATIO and not (healthy and reading.condition is Condition.HEALTHY):
         reason = f"The level is only {rms_ratio:.0%} of the baseline's: check the sensor, and that the machine ran."
     else:
         return ruling

@@ -8,13 +8,11 @@ import numpy as np
 
 from spallscope.arrays import Floats
 from spallscope.dsp.floor import in_blocks
+from spallscope.evidence.stretches import FEWEST_PER_TURN, FEWEST_SAMPLES, FEWEST_TURNS
 from spallscope.evidence.survey import Survey
 from spallscope.recording import Recording
 
-FEWEST_SAMPLES = 1024
-FEWEST_PER_TURN = 16
-FEWEST_TURNS = 8  # to name a fault
-FEWEST_TURNS_TO_CLEAR = 14  # to say that there is none
+FEWEST_TURNS_TO_CLEAR = 14  # to say that there is no fault
 ADVISED_TURNS = 50
 SHORTEST_S = 0.2  # where the speed is unknown
 FEWEST_LEVELS = 8

@@ -52,6 +52,7 @@ class Reading:
     evidence: tuple[Evidence, ...] = ()  # first the named faults, strongest first
     also: tuple[Condition, ...] = ()
     band_hz: tuple[float, float] | None = None
+    unrest: float = 0.0  # of faint impacts, which a baseline may show to be normal
 
 
 def read(found: Survey, limits: Limits) -> Reading:
@@ -67,6 +68,12 @@ def read(found: Survey, limits: Limits) -> Reading:
         or _doubtful(found, families, limits)
         or _sound(found, families)
     )
+
+
+def unrest(found: Survey, limits: Limits) -> float:
+    """How near the impacts come to a limit, which is 1. A baseline keeps this, to excuse what is normal for it."""
+    regular = found.families.score / limits.damage if found.families else 0.0
+    return max(regular, found.impacts.share / limits.irregular)
 
 
 def _sound(found: Survey, families: Families) -> Reading:
@@ -217,14 +224,14 @@ def _doubtful(found: Survey, families: Families, limits: Limits) -> Reading | No
     evidence = _evidence(families, fault, train, limits)
     detail = f"Faint impacts at the {fault.words} rate ({train.hz:.1f} Hz) {UNSURE}."
     faint = replace(evidence, summary=f"faint: {evidence.summary}", strength=min(train.score / limits.damage, 0.99))
-    return Reading(Condition.UNDETERMINED, detail, (faint,), band_hz=evidence.band_hz)
+    return Reading(Condition.UNDETERMINED, detail, (faint,), band_hz=evidence.band_hz, unrest=unrest(found, limits))
 
 
 def _faint_impacts(found: Survey, limits: Limits) -> Reading | None:
     if found.impacts.share < FAINT * limits.irregular:
         return None
     detail = f"Some impacts keep to no fault's rate, and {UNSURE}."
-    return Reading(Condition.UNDETERMINED, detail, band_hz=found.impacts.band_hz)
+    return Reading(Condition.UNDETERMINED, detail, band_hz=found.impacts.band_hz, unrest=unrest(found, limits))
 
 
 def _without_kinematics(found: Survey, limits: Limits) -> Reading:

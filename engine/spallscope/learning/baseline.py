@@ -10,6 +10,10 @@ import numpy as np
 from spallscope.bearing import Orders
 from spallscope.dsp.resample import same_rate
 from spallscope.errors import InputError
+from spallscope.evidence.kinematics import Kinematics
+from spallscope.evidence.reading import LIMITS, unrest
+from spallscope.evidence.stretches import can_survey, stretches
+from spallscope.evidence.survey import survey
 from spallscope.findings import BaselineComparison
 from spallscope.learning.examples import Example
 from spallscope.learning.signature import LENGTH, Signature, allowing_for_length
@@ -27,6 +31,7 @@ LEAST_WINDOWS, LEAST_LENGTH = 8, 256  # to measure the scatter between windows
 CLEAN_BAND = 0.8  # above this share of its band, a recorder's anti-alias filter colours the signal
 RATE_STEPS = (1.0, 0.7, 0.5, 0.35, 0.25, 1 / 6, 0.1)
 MOST_RECORDINGS = 60  # for each speed
+MOST_SURVEYED = 8
 RMS_SAMPLES = 1 << 18
 
 
@@ -56,6 +61,7 @@ class OperatingPoint:
     rms: float | None  # None where their units cannot be compared
     unit: str | None
     references: tuple[Reference, ...]  # by falling rate
+    unrest: float  # the most that the envelope showed in them
 
     def reference_for(self, recording: Recording) -> Reference | None:
         return next((reference for reference in self.references if reference.suits(recording)), None)
@@ -89,7 +95,7 @@ class Baseline:
             alike = same_rate(recording.fs_hz, point.references[0].fs_hz)
             ratio = rms * factor / point.rms if alike and factor and point.rms else None
             distance = signature.distance_from(reference.bearings)
-            comparisons.append(BaselineComparison(distance, allowing_for_length(limit, windows), ratio))
+            comparisons.append(BaselineComparison(distance, allowing_for_length(limit, windows), ratio, point.unrest))
         return min(comparisons, key=lambda comparison: comparison.entropy_distance / comparison.entropy_limit)
 
     def _references_for(self, recording: Recording) -> list[tuple[OperatingPoint, Reference]] | str:
@@ -153,7 +159,18 @@ def _learn_point(group: list[Example], progress: Progress) -> OperatingPoint:
     levels = [_rms(example.recording) * factor for example, factor in zip(group, factors, strict=True) if factor]
     rpm = float(np.median([example.recording.rpm for example in group])) if first.rpm else None
     rms = float(np.median(levels)) if all(factors) else None
-    return OperatingPoint(rpm, first.orders, len(group), rms, first.unit, tuple(references))
+    return OperatingPoint(rpm, first.orders, len(group), rms, first.unit, tuple(references), _unrest(group, progress))
+
+
+def _unrest(group: list[Example], progress: Progress) -> float:
+    most = 0.0
+    for example in group[:: -(-len(group) // MOST_SURVEYED)]:
+        recording = example.recording
+        if recording.rpm and (kinematics := Kinematics.of(recording)) and can_survey(recording):
+            samples = recording.samples[stretches(recording)[0]]
+            found = survey(samples, recording.fs_hz, recording.rpm / 60, kinematics, progress=progress.muted())
+            most = max(most, unrest(found, LIMITS))
+    return most
 
 
 def _limit(bearings: list[list[Signature]], pooled: tuple[Signature, ...]) -> float:
