@@ -29,21 +29,31 @@ class Notice:
     texts: tuple[Path, ...]
 
 
-def notices_text(sources: Iterable[str], libraries: Iterable[Notice]) -> str:
-    """A Markdown page for these collected files, and these libraries from outside any Python package."""
+def gather(sources: Iterable[str], libraries: Iterable[Notice]) -> list[Notice]:
+    """The notices for these collected files, and these libraries from outside any Python package."""
     owners = {owner for source in sources if (owner := package_of(source))}
     packages = [_package_notice(owner) for owner in owners if owner.name.lower() not in {*BUILD_TOOLS, "spallscope"}]
     notices = sorted({*packages, *libraries, _python_notice()}, key=lambda notice: notice.name.lower())
     if refused := [f"{notice.name} ({notice.licence})" for notice in notices if is_gpl(notice.licence)]:
         raise SetupError(f"Nothing under the GPL may be shipped: {', '.join(refused)}.")
+    return notices
+
+
+def summary(notices: list[Notice]) -> str:
+    """The manual's page."""
     lines = [(LICENCES / "introduction.md").read_text(encoding="utf-8"), "| Component | Version | Licence |"]
     lines += ["|---|---|---|", *(f"| {each.name} | {each.version} | {each.licence} |" for each in notices)]
+    return "\n".join(lines) + "\n"
+
+
+def in_full(notices: list[Notice]) -> str:
+    lines = [summary(notices)]
     sections = [(notice.name, notice.texts) for notice in notices if notice.texts]
     sections.append(("The LGPL, version 3", (LICENCES / "LGPL-3.0.txt", LICENCES / "GPL-3.0.txt")))
     for title, files in sections:
         lines += ["", f"## {title}"]
         for text in dict.fromkeys(file.read_text(encoding="utf-8", errors="replace").strip() for file in files):
-            lines += ["", "`````", text, "`````"]
+            lines += ["", text]
     return "\n".join(lines) + "\n"
 
 
@@ -72,7 +82,7 @@ def library_notice(source: str) -> Notice | None:
     if not text.is_file():
         return None
     version = output_of("dpkg-query", "--show", "--showformat", "${source:Upstream-Version} ", package) or "?"
-    return Notice(package, version.split()[0], "See below", (text,))
+    return Notice(package, version.split()[0], "See its text", (text,))
 
 
 def _key(path: object) -> str:
@@ -109,7 +119,7 @@ def _package_notice(package: Distribution) -> Notice:
     classified = [each.rpartition(":: ")[2] for each in facts.get("classifier", ()) if each.startswith("License ::")]
     stated = str(facts.get("license", ""))
     is_name = 0 < len(stated) < 80  # some packages put the whole text there
-    licence = facts.get("license_expression") or (stated if is_name else " OR ".join(classified)) or "See below"
+    licence = facts.get("license_expression") or (stated if is_name else " OR ".join(classified)) or "See its text"
     names = re.compile(r"LICEN[CS]E(?!Ref-Qt-Commercial)|COPYING|NOTICE|CC-BY|CC0", re.IGNORECASE)
     texts = [Path(str(file.locate())) for file in package.files or () if names.match(file.name)]
     return Notice(package.name, package.version, str(licence), tuple(file for file in texts if file.suffix != ".py"))

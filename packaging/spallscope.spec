@@ -1,6 +1,5 @@
 """PyInstaller's recipe for every system: both executables in one folder, which share their libraries."""
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -35,7 +34,8 @@ data = [entry for entry in analysis.datas if entry[2] != "SYMLINK" and contents.
 
 page = work / "third-party-notices.md"
 sources = [source for _, source, _ in [*analysis.pure, *binaries, *data] if source]
-page.write_text(notices.notices_text(sources, libraries), encoding="utf-8")
+shipped = notices.gather(sources, libraries)
+page.write_text(notices.summary(shipped), encoding="utf-8")
 data.append((f"spallscope_resources/manual/{page.name}", str(page), "DATA"))
 
 modules = PYZ(analysis.pure)
@@ -65,4 +65,4 @@ if not ON_WINDOWS:  # a Python that was compiled from source carries 25 MiB of d
     python_files = [*Path(folder.name).glob("_internal/libpython*"), *Path(folder.name).glob("_internal/python3*/**/*.so")]
     for file in python_files:
         run("strip", "--strip-debug", file, failure=f"{file.name} could not be stripped.")
-shutil.copy(page, Path(folder.name, "THIRD-PARTY-NOTICES.txt"))
+Path(folder.name, "THIRD-PARTY-NOTICES.txt").write_text(notices.in_full(shipped), encoding="utf-8")

@@ -69,10 +69,10 @@ def test_the_gpl_is_told_from_the_lgpl(licence, is_gpl):
 def test_notices_name_the_packages_that_files_came_from_and_refuse_the_gpl():
     import nptdms
 
-    page = notices.notices_text([nptdms.__file__], [])
+    page = notices.in_full(notices.gather([nptdms.__file__], []))
     assert "| npTDMS |" in page and "GNU LESSER GENERAL PUBLIC LICENSE" in page and "| numpy |" not in page
     with pytest.raises(SetupError, match="readline"):
-        notices.notices_text([], [notices.Notice("readline", "8", "GPL-3.0-only", ())])
+        notices.gather([], [notices.Notice("readline", "8", "GPL-3.0-only", ())])
 
 
 def test_the_uninstaller_names_each_file_before_its_folder(tmp_path):
