@@ -226,12 +226,12 @@ def baselines():
         machine = Machine(faults_snr_db={Condition(name): snr_db for name, snr_db in faults.items()})
         return train([Example(simulate(machine, seed=seed), HEALTHY) for seed in (1, 2, 3)])
 
-    return {"quiet": learnt(), "restless": learnt(outer_race=-11)}
+    return {"quiet": learnt(), "restless": learnt(outer_race=-10)}
 
 
 @pytest.mark.parametrize(("baseline", "verdict"), [("quiet", Condition.UNDETERMINED), ("restless", HEALTHY)])
 def test_a_baseline_excuses_only_the_faint_impacts_that_it_had(baselines, baseline, verdict):
-    diagnosis = diagnose(faulty(OUTER, snr_db=-11), model=baselines[baseline])
+    diagnosis = diagnose(faulty(OUTER, snr_db=-10), model=baselines[baseline])
     assert [opinion.condition for opinion in diagnosis.opinions] == [Condition.UNDETERMINED, HEALTHY]
     assert diagnosis.verdict is verdict
 
