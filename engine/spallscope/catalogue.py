@@ -13,6 +13,10 @@ from spallscope_resources import resource
 USER_FILE = "bearings.json"
 # Makers' versions of one size that agree this closely lie within slip of each other.
 INTERCHANGEABLE = 0.01
+# These endings, as in 6205-2Z/C3, say nothing of the rolling elements.
+_SEALS_AND_CLEARANCE = re.compile(
+    r"(?<=\d{3})([-/. ]*(2?R[SZ][1HLR]?|2?ZR?|ZZ|DDU|LL[UB]|C[2-5MN]))+\s*$", re.IGNORECASE
+)
 
 
 @cache
@@ -55,6 +59,8 @@ def find_bearing(name: str) -> Bearing:
     matches = [bearing for bearing in bearings if _key(bearing.name) == wanted] or [
         bearing for bearing in bearings if wanted in _designations(bearing.name)
     ]
+    if not matches and (size := _SEALS_AND_CLEARANCE.sub("", name)) != name:
+        return find_bearing(size)
     if not matches:
         known = ", ".join(bearing.name for bearing in bearings)
         raise InputError(f'No bearing "{name}" is in the catalogue: give its orders or geometry, or one of {known}.')

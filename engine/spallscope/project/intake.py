@@ -14,6 +14,7 @@ from spallscope.project.records import Identity, Item
 from spallscope.project.tracking import fingerprint
 from spallscope.readers.files import read_file
 from spallscope.readers.folders import find_recordings, suggest_label
+from spallscope.readers.loading import candidates
 from spallscope.readers.outline import Missing, Outline
 from spallscope.readers.sheet import is_sheet, read_sheet
 from spallscope.recording import Entry
@@ -69,7 +70,7 @@ def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arriv
 
 
 def channels_of(arrival: Arrival, progress: Progress = SILENT) -> list[Arrival]:
-    """The arrival with its content hash, once for each channel unless one was chosen."""
+    """The arrival with its content hash, once for each channel of vibration unless one was chosen."""
     item = fingerprinted(arrival.item, progress)
     if item.channel and item.setup.fs_hz:
         return [replace(arrival, item=item)]
@@ -79,9 +80,10 @@ def channels_of(arrival: Arrival, progress: Progress = SILENT) -> list[Arrival]:
         raise
     except SpallscopeError:
         return [replace(arrival, item=item)]
-    if item.channel or len(outline.channels) == 1:
+    channels = candidates(outline.channels)
+    if item.channel or len(channels) == 1:
         return [replace(arrival, item=item, outline=outline)]
-    return [replace(arrival, item=_on_channel(item, each.name), outline=outline) for each in outline.channels]
+    return [replace(arrival, item=_on_channel(item, each.name), outline=outline) for each in channels]
 
 
 def _on_channel(item: Item, channel: str) -> Item:

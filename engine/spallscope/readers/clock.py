@@ -8,11 +8,9 @@ import numpy as np
 
 from spallscope.arrays import Floats, Integers
 from spallscope.readers.dates import moment_from_unix
-from spallscope.readers.facts import Rate
+from spallscope.readers.facts import LOWEST_UNITLESS_RATE_HZ, Rate
 from spallscope.readers.names import SECONDS
 
-# Below this, a clock with no unit is more likely in milliseconds than in seconds.
-LOWEST_UNITLESS_RATE_HZ = 99
 # Excel and MATLAB count days, from 1900 and from the year 0.
 DAY_NUMBERS = ((30_000, 70_000), (720_000, 770_000))
 BLOCK = 512

@@ -66,7 +66,7 @@ def contents_of(columns: Sequence[Column], warnings: Sequence[str] = ()) -> File
         if not channels and Role.SPECTRUM in roles:
             raise ReadError("it holds spectra, not time waveforms: export the time signal")
         speeds = {each.rpm for each in facts if each.rpm} or {
-            _speed(column, notes) for column, role in zip(columns, roles, strict=True) if role is Role.SPEED
+            _speed(column, channels, notes) for column, role in zip(columns, roles, strict=True) if role is Role.SPEED
         } - {None}
     recorded_at = next((each.recorded_at for each in facts if each.recorded_at), None)
     return FileContents(named_apart(channels), speeds.pop() if len(speeds) == 1 else None, recorded_at, tuple(notes))
@@ -143,17 +143,17 @@ def _role_by_name(column: Column) -> Role:
 
 def _role_by_shape(column: Column, *, is_first: bool) -> Role:
     words = words_of(column.heading)
-    if column.facts.unit or names_vibration(words):
+    if (words and column.facts.unit) or names_vibration(words):  # a nameless column has only the whole file's unit
         return Role.SIGNAL
     if is_ramp(column.values, may_repeat=is_first):
         may_be_time = re.search(r"^(x|x values?|)$|\b(t|time|zeit)\b", words) or (
             is_first and not column.scope and not re.search(_OTHER_AXES, words)
         )
         return Role.CLOCK if may_be_time and not counts_samples(column.values) else Role.INDEX
-    return Role.TACHOMETER if _is_pulse_train(column.values) else Role.SIGNAL
+    return Role.TACHOMETER if is_pulse_train(column.values) else Role.SIGNAL
 
 
-def _is_pulse_train(values: Floats) -> bool:
+def is_pulse_train(values: Floats) -> bool:
     """Two levels, not mirrored about zero as a clipped signal's are, with evenly spaced edges."""
     window = values[:PULSE_WINDOW]
     ordered = np.sort(window[:: len(window) // 2048 + 1 | 1])
@@ -230,8 +230,8 @@ def _agreed_rate(stated: Rate | None, timed: Rate | None, warnings: list[str]) -
     return used
 
 
-def _speed(column: Column, notes: list[str]) -> float | None:
-    """The median of a speed column whose unit is known."""
+def _speed(column: Column, channels: Sequence[Channel], notes: list[str]) -> float | None:
+    """The median of a speed column whose unit is known. An unsteady one may belong to one of several records."""
     per_unit = {"rpm": 1, "Hz": 60}.get(column.facts.unit or "", int("rpm" in words_of(column.heading).split()))
     speeds = np.sort(np.abs(column.values[:: len(column.values) // 10_000 + 1])) * per_unit
     speeds = speeds[np.isfinite(speeds)]
@@ -239,5 +239,7 @@ def _speed(column: Column, notes: list[str]) -> float | None:
         return None
     slowest, fastest = speeds[len(speeds) // 20], speeds[-1 - len(speeds) // 20]
     if fastest - slowest > STEADY_SPEED * rpm:
+        if len({len(channel.samples) for channel in channels}) > 1:
+            return None
         notes.append(f"The speed varies from {slowest:.0f} to {fastest:.0f} rpm during the recording.")
     return rpm

@@ -15,6 +15,8 @@ Pair: TypeAlias = tuple[str, object]
 
 # A bare "rate" or "frequency" below this is as likely the shaft's as the sampler's.
 LOWEST_UNNAMED_RATE_HZ = 1000
+# Below this, a clock with no unit is more likely in milliseconds, and a bare "fs" is the shaft's frequency.
+LOWEST_UNITLESS_RATE_HZ = 99
 
 _RATE = re.compile(
     r"\b(fs|f s|sr|sfreq|srate|fsamp|f sample|"
@@ -26,10 +28,12 @@ _INTERVAL = re.compile(
     r"abtastintervall)\b|^(increment|interval|ts)\b|采样间隔"
 )
 _SPEED = re.compile(
-    r"\b(rpm|(shaft|rotation|rotational|rotating|motor|running) (speed|freq\w*|rate)|speed|drehzahl)\b|转速"
+    r"\b(rpm|(shaft|rotation|rotational|rotating|motor|running) (speed|freq\w*|rate)|speed|drehzahl)\b|^shaft hz$|转速"
 )
 _NOT_THE_SPEED = re.compile(r"\b(max|(?<![r1u] )min|maximum|minimum|rated|limit|range|sound|wind|tolerance)\b")
-_UNIT = re.compile(r"(y |engineering |physical |ni )?units?( (string|label|description|name))?|eu|einheit|单位")
+_UNIT = re.compile(
+    r"((y|y axis|vertical|signal|engineering|physical|ni) )?units?( (string|label|description|name))?|eu|einheit|单位"
+)
 _MOMENT = re.compile(
     r"((wf|start|starting|record|recording|acquisition|measurement|trigger|test) )*"
     r"(date|time|date ?time|time ?stamp|start|started|recorded( at| on)?)( utc)?|t 0|datum|uhrzeit|startzeit|"
@@ -81,6 +85,8 @@ def facts_from(pairs: Iterable[Pair], about: str = "") -> Facts:
         elif quantity := _quantity(key, value):
             number, measure = quantity
             origin = f'"{key.strip()}" in the file'
+            if words in ("fs", "f s") and measure is None and number < LOWEST_UNITLESS_RATE_HZ:
+                continue
             if _RATE.search(words) and measure in (None, *_HERTZ):
                 rates.append((_RATE.sub("", words), Rate(number * _HERTZ[measure or "Hz"], origin)))
             elif _INTERVAL.search(words):
@@ -116,29 +122,34 @@ def pairs_in_line(line: str) -> list[Pair]:
 
 def _quantity(key: str, value: object) -> tuple[float, str | None] | None:
     """A positive number, with the unit that follows it or that its key names."""
-    measure = None
+    measure = _measure_in(key)
     if isinstance(value, str):
         match = re.match(r"\s*(\+?(?:\d{1,3}(?:[ '’\xa0]\d{3}\b)+|[\d.,]+)(?:[eE][-+]?\d+)?)\s*([^\s\d(]\S*)?", value)
         if match is None:
             return None
-        measure = match[2] and (known_unit(match[2].rstrip(",.")) or match[2].casefold())
-        # Only in kilohertz or in seconds does a value such as 25,600 have decimals.
-        digits = match[1].rstrip(",")
-        is_small = measure == "kHz" or "khz" in key.casefold() or _INTERVAL.search(words_of(key))
-        is_rate = _RATE.search(words_of(key))
-        marks = [mark for mark in ".," if mark in digits]
-        if not is_small and is_rate and marks == ["."] and digits.endswith("0"):
-            value = number_in(digits, ",") if re.fullmatch(r"\d\d?\.\d{3}", digits) else number_in(digits)
-        else:
-            value = number_in(digits, marks[-1] if is_small and marks else ".")
+        measure = (known_unit(match[2].rstrip(",.")) or match[2].casefold()) if match[2] else measure
+        value = _number(match[1].rstrip(","), words_of(key), measure)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
         return None
-    if measure is None:
-        bracketed = re.findall(r"[(\[]([^)\]]+)", key)
-        words = words_of(key).replace("k hz", "khz").split()
-        named = [*bracketed, *(word for word in words[::-1] if word != "s" or words[-2:] != ["f", "s"])]
-        measure = next((unit for unit in map(known_unit, named) if unit in (*_HERTZ, *SECONDS, "rpm")), None)
     return float(value), measure
+
+
+def _measure_in(key: str) -> str | None:
+    bracketed = re.findall(r"[(\[]([^)\]]+)", key)
+    words = words_of(key).replace("k hz", "khz").split()
+    named = [*bracketed, *(word for word in words[::-1] if word != "s" or words[-2:] != ["f", "s"])]
+    return next((unit for unit in map(known_unit, named) if unit in (*_HERTZ, *SECONDS, "rpm")), None)
+
+
+def _number(digits: str, words: str, measure: str | None) -> float | None:
+    """Whether the mark in `25,600` or `25.600` starts decimals depends on what is measured."""
+    if measure == "kHz" or _INTERVAL.search(words) or (measure == "Hz" and _SPEED.search(words)):
+        return number_in(digits, "," if digits.rfind(",") > digits.rfind(".") else ".")
+    if _RATE.search(words) and re.fullmatch(r"\d\d?\.\d\d0", digits):
+        return number_in(digits, ",")
+    if measure == "rpm" and re.fullmatch(r"[1-9]\.\d{3}", digits):
+        return None  # a motor's speed in German, or a slewing ring's in English
+    return number_in(digits)
 
 
 def _meant(candidates: Sequence[tuple[str, float]], about: str) -> int | None:

@@ -15,6 +15,7 @@ from spallscope.readers.limits import MAX_CHANNELS, MAX_FILE_BYTES, require_with
 from spallscope.recording import FileContents
 
 HEAD_BYTES = 256
+_TEXT = re.compile(rb"\xff\xfe.*|[^\x00-\x08]*\n[^\x00-\x08]*", re.DOTALL)
 
 
 def read_file(path: Path | str, progress: Progress = SILENT) -> FileContents:
@@ -35,7 +36,7 @@ def explaining_failures(path: Path) -> Iterator[None]:
     try:
         yield
     except ReadError as error:
-        raise ReadError(f"Cannot read {path.name}: {error}.") from error
+        raise ReadError(f"Cannot read {path.name or path}: {error}.") from error
     except SpallscopeError:
         raise
     except FileNotFoundError as error:
@@ -45,6 +46,8 @@ def explaining_failures(path: Path) -> Iterator[None]:
     except MemoryError as error:
         raise ReadError(f"Cannot read {path.name}: it does not fit in memory: export a shorter part.") from error
     except Exception as error:  # the format libraries meet damage with exceptions of every type
+        if isinstance(error, OSError) and error.filename:
+            raise ReadError(f"Cannot read {path}: {error.strerror}.") from error
         cause = " ".join(str(error).split())[:120].rstrip(".") or type(error).__name__
         raise ReadError(f"Cannot read {path.name}: it is damaged or cut short ({cause}): copy it again.") from error
 
@@ -63,7 +66,9 @@ def format_of(path: Path) -> Format:
     for known in all_formats():
         if known.signature and re.match(known.signature, head, re.DOTALL):
             return known
-    return by_suffix.get(path.suffix.lower(), by_suffix[".txt"])
+    named = by_suffix.get(path.suffix.lower())
+    # Loggers call their text `.xls` so that Excel opens it, and MATLAB's `save -ascii` keeps `.mat`.
+    return named if named and (named.is_text or not _TEXT.fullmatch(head)) else by_suffix[".txt"]
 
 
 def known_suffixes() -> tuple[str, ...]:

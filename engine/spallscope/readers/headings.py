@@ -9,7 +9,7 @@ from spallscope.errors import ReadError
 from spallscope.readers.cells import WHITESPACE, Kind, kind_of, split_cells
 from spallscope.readers.facts import Facts, Pair, facts_from, pairs_in_line
 from spallscope.readers.layout import SEPARATORS, Layout
-from spallscope.readers.names import canonical_unit, is_unit, split_unit, words_of
+from spallscope.readers.names import canonical_unit, is_unit, known_unit, split_unit, words_of
 
 HEADING_ROWS = 4
 _NAMES_ROW = re.compile(r"legend|(channel |signal |column )?names?|通道名?称?")
@@ -88,7 +88,7 @@ def _names_and_units(rows: Sequence[list[str]], layout: Layout) -> tuple[list[st
         # `s,g` alone is units, but `t,a` and `A,V` alone are names.
         has_names_above = index > 0 and len(rows[index - 1]) >= width
         if not units and (2 * unit_count >= len(filled) if has_names_above else all(in_brackets)):
-            units = ["" if re.fullmatch(r"(?i)units?:?|sequence", cell) else cell for cell in row]
+            units = ["" if re.fullmatch(r"(?i)units?:?|sequence|value", cell) else cell for cell in row]
             used.add(index)
             continue
         is_setting = any(facts_from(pairs_in_line(text)) != Facts() for text in (row[0], "\t".join(row[:2])))
@@ -105,6 +105,8 @@ def _names_and_units(rows: Sequence[list[str]], layout: Layout) -> tuple[list[st
                 f"its header names {len(row)} columns but its rows have {width}: "
                 "if the commas also mark decimals, export it with semicolons or tabs"
             )
+    if not names and not all(known_unit(cell) or cell[0] in "([" for cell in units if cell):
+        return units, [], used  # as `Second,Value` under a setting
     return names, units, used
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from spallscope.arrays import Floats
 from spallscope.errors import AmbiguousChannelError, InputError, MissingRateError
 from spallscope.progress import SILENT, Progress
 from spallscope.readers.files import read_file
-from spallscope.readers.names import canonical_unit, split_unit
+from spallscope.readers.names import canonical_unit, measures_something_else, split_unit
 from spallscope.recording import Channel, Entry, FileContents, Recording
 from spallscope.units import Quantity, size_in_si
 
@@ -19,6 +20,17 @@ RATE_TOLERANCE = 0.005
 SPEED_TOLERANCE = 0.05
 FROM_USER = "the set-up"
 NAMES_LISTED = 12
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def unit(self) -> str | None: ...
+
+
+Named = TypeVar("Named", bound=_Named)
 
 
 def load(entry: Entry | Path | str, progress: Progress = SILENT) -> Recording:
@@ -30,7 +42,7 @@ def load(entry: Entry | Path | str, progress: Progress = SILENT) -> Recording:
 def recording_from(contents: FileContents, entry: Entry) -> Recording:
     """As `load`, for a file that has already been read."""
     name, setup = Path(entry.path).name, entry.setup
-    channel = contents.channels[channel_index([each.name for each in contents.channels], entry.channel, name)]
+    channel = chosen_channel(contents.channels, entry.channel, name)
     fs_hz = setup.fs_hz or channel.fs_hz
     if fs_hz is None:
         raise MissingRateError(f"{name} does not say its sampling rate: give it in hertz.")
@@ -74,16 +86,23 @@ def recording_from(contents: FileContents, entry: Entry) -> Recording:
         raise InputError(f"{name}: {hole}") from error
 
 
-def channel_index(names: Sequence[str], wanted: str | None, file_name: str = "The file") -> int:
-    """Which channel is meant: by its name, its number counted from 1, or an unambiguous end of its name."""
+def candidates(channels: Sequence[Named]) -> list[Named]:
+    """The channels that could be meant when none is chosen. A motor current or a load must not set the verdict."""
+    return [each for each in channels if not measures_something_else(each.name, each.unit)] or list(channels)
+
+
+def chosen_channel(channels: Sequence[Named], wanted: str | None, file_name: str = "The file") -> Named:
+    """The one that is meant: by its name, its number counted from 1, or an unambiguous end of its name."""
+    names = [each.name for each in channels]
     listing = ", ".join(names[:NAMES_LISTED]) + (", ..." if len(names) > NAMES_LISTED else "")
     wanted = str("" if wanted is None else wanted).strip()
     if not wanted:
-        if len(names) > 1:
+        only, *others = candidates(channels)
+        if others:
             raise AmbiguousChannelError(f"{file_name} holds {len(names)} channels ({listing}): choose one.")
-        return 0
+        return only
     if wanted in names:
-        return names.index(wanted)
+        return channels[names.index(wanted)]
     if wanted.isdecimal():
         matches = [int(wanted) - 1] if len(wanted) < 9 and 1 <= int(wanted) <= len(names) else []
     else:
@@ -95,9 +114,9 @@ def channel_index(names: Sequence[str], wanted: str | None, file_name: str = "Th
     if not matches:
         raise InputError(f'{file_name} has no channel "{wanted}": choose among its {len(names)} ({listing}).')
     if len(matches) > 1:
-        candidates = " or ".join(names[index] for index in matches[:NAMES_LISTED])
-        raise AmbiguousChannelError(f'In {file_name}, "{wanted}" could be {candidates}: give the full name.')
-    return matches[0]
+        rivals = " or ".join(names[index] for index in matches[:NAMES_LISTED])
+        raise AmbiguousChannelError(f'In {file_name}, "{wanted}" could be {rivals}: give the full name.')
+    return channels[matches[0]]
 
 
 def _key(name: str) -> str:

@@ -5,7 +5,7 @@ import unicodedata
 from enum import Enum, auto
 from functools import lru_cache
 
-from spallscope.units import UNITS
+from spallscope.units import UNITS, Quantity
 
 _UNIT_SPELLINGS = {
     "g": "g gs g's gn gpk",
@@ -56,6 +56,11 @@ _SPECTRUM = (
     r"\b(spec|spectrum|spectra|spektrum|psd|asd|csd|csm|fft|frf|coh|coherence|correlation|autocorrelation|cepstrum|"
     r"window function|weights)\b|频谱"
 )
+_OTHER_MEASUREMENT = (
+    r"\b(temp|temperatur\w*|torque|drehmoment|force|kraft|humidity|gyro\w*)\b|温度|电流|扭矩|载荷|"
+    r"^((phase|motor|stator) )?(current|strom)( [\da-cuvw]+)?$|^(radial |axial )?load$"
+)
+_UNITS_OF_OTHERS = re.compile(r"m?A|k?N|[Nn][ ·.]?m|k?W|°[CF]?|deg ?C?|(deg|°|rad)/s|%|bar")
 _VIBRATION = r"\b(acc|accel|acceleration|accelerometer|vib|vibration|vibr)\b|振动|加速度"
 
 
@@ -126,6 +131,15 @@ def role_of(name: str, unit: str | None) -> Role:
     names_speed = re.search(r"(?<!\d )\b(rpm|speed|drehzahl)\b|转速", words_of(name))
     is_motion = names_vibration(words) or unit in ("g", "mg", "m/s²", "mm/s²", "mm/s", "in/s")
     return Role.SPEED if (unit == "rpm" or names_speed) and not is_motion else Role.SIGNAL
+
+
+def measures_something_else(name: str, unit: str | None) -> bool:
+    """Whether a signal is plainly a temperature, a current, a load or the like."""
+    if unit in UNITS and UNITS[unit][0] is not Quantity.VOLTAGE:
+        return False
+    words = words_of(re.split(r"[/.](?=\D)", name)[-1])
+    is_other = _UNITS_OF_OTHERS.fullmatch(unit or "") or re.search(_OTHER_MEASUREMENT, words)
+    return bool(is_other) and not names_vibration(words)
 
 
 def names_vibration(words: str) -> bool:

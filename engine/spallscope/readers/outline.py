@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from spallscope.errors import InputError
-from spallscope.readers.loading import channel_index
+from spallscope.readers.loading import chosen_channel
 from spallscope.recording import Entry, FileContents
 
 
@@ -42,7 +42,7 @@ class Outline:
     def chosen(self, entry: Entry) -> ChannelOutline | None:
         """The channel that an entry means, if that is clear."""
         try:
-            return self.channels[channel_index([each.name for each in self.channels], entry.channel)]
+            return chosen_channel(self.channels, entry.channel)
         except InputError:
             return None
 

@@ -143,14 +143,16 @@ def _may_have_shifted(row: Sequence[str], columns: Mapping[str, int]) -> bool:
 
 
 def _located(file: str, folder: Path) -> Path:
-    """A path as Windows takes it: either slash, in any letter case."""
+    """A path as Windows takes and shows it: either slash, in any letter case, perhaps without its suffix."""
     typed = folder / file.strip('"').replace("\\", "/")
     with suppress(OSError, ValueError):
         if not typed.exists():
             path = Path(typed.anchor)
             for part in typed.parts[bool(typed.anchor) :]:
                 if not (path / part).exists():
-                    (part,) = (each.name for each in path.iterdir() if each.name.casefold() == part.casefold())
+                    named = [each for each in path.iterdir() if each.name.casefold() == part.casefold()]
+                    (found,) = named or [each for each in path.iterdir() if each.stem.casefold() == part.casefold()]
+                    part = found.name
                 path /= part
             return path
     return typed

@@ -17,7 +17,7 @@ _SYNONYMS = {
     "channel": "channelname",
     "fs_hz": "fs samplerate sampleratehz samplingrate samplingratehz samplingfrequency samplingfrequencyhz ratehz",
     "fs_khz": "sampleratekhz samplingratekhz samplingfrequencykhz",
-    "rpm": "speedrpm shaftrpm shaftspeedrpm",
+    "rpm": "speedrpm shaftrpm shaftspeedrpm motorspeedrpm rotationalspeedrpm speedrmin speed1min",
     "speed_hz": "shafthz shaftspeedhz",
     "speed_kmh": "vehiclespeedkmh",
     "wheel_diameter_mm": "wheelmm",

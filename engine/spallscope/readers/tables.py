@@ -1,5 +1,6 @@
 """Text files and workbooks as rows of cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -31,7 +32,7 @@ class Table:
 
 def encoding_of(head: bytes) -> str:
     """The encoding of a text file that starts with these bytes."""
-    if head.isascii() and b"\0" not in head:
+    if b"\0" not in head and "\ufffd" not in codecs.getincrementaldecoder("utf_8")("replace").decode(head):
         return "utf_8"
     from charset_normalizer import from_bytes
 
@@ -68,10 +69,11 @@ def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
                     ) from error
                 raise
             if sheet.end is not None:
-                yield name, sheet.end[0] + 1, sheet.iter_rows()
+                yield name, sheet.end[0] + 1, sheet.iter_rows(preserve_errors=True)
 
 
 def cell_text(value: object) -> str:
+    value = getattr(value, "value", value)  # of an error such as #DIV/0!, which must not pass for an empty row
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 

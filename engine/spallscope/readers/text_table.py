@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from spallscope.errors import ReadError
 from spallscope.progress import Progress
 from spallscope.readers.cells import Kind, kind_of, split_cells
 from spallscope.readers.clock import unwrapped
@@ -16,13 +17,15 @@ from spallscope.readers.facts import Facts
 from spallscope.readers.headings import read_headings
 from spallscope.readers.layout import Layout
 from spallscope.readers.limits import MAX_CHANNELS, MAX_LINE_LENGTH, require_within
-from spallscope.readers.names import Role
+from spallscope.readers.names import Role, words_of
 from spallscope.readers.rows import RowReader
 from spallscope.readers.tables import SNIFF_BYTES, encoding_of, unsupported
 
 # Parsed in about 5 ms, so that other threads run and Cancel acts between pieces.
 PIECE_LENGTH = 2**18
 HEAD_LINES = 1000
+TURN_ROWS = 48
+_NAMES_A_SENSOR = re.compile(r"(channel|sensor|axis)( (id|no|nr|number))?")
 
 
 class TextFile:
@@ -69,6 +72,7 @@ def read_table(
     require_within(len(layout.kinds), MAX_CHANNELS, "columns")
     preamble = head[: layout.start]
     headings = read_headings(preamble, layout)
+    _refuse_interleaved(head[layout.start :], layout, [heading.name for heading in headings])
     repeats = {line.strip() for line in preamble if kind_of(line.strip()) is Kind.TEXT}
     reader = RowReader(layout, len(headings), is_segment_header or (lambda line: line.strip() in repeats), noun)
     warnings = list(layout.warnings)
@@ -94,6 +98,16 @@ def read_table(
             column = replace(column, values=unwrapped(numbers), facts=Facts(unit="s"), role=Role.CLOCK)
         columns.append(column)
     return columns, warnings + notes
+
+
+def _refuse_interleaved(lines: Sequence[str], layout: Layout, names: Sequence[str]) -> None:
+    """A table with a row for each sensor in turn would read as one signal at a multiple of the rate."""
+    for index, (kind, name) in enumerate(zip(layout.kinds, names, strict=False)):
+        if kind is Kind.TEXT or _NAMES_A_SENSOR.fullmatch(words_of(name)):
+            cells = ["".join(split_cells(line, layout.separator)[index : index + 1]) for line in lines[:TURN_ROWS]]
+            sensors = list(dict.fromkeys(cells))
+            if 1 < len(sensors) <= len(cells) / 3 and all(sensors) and cells[len(sensors) :] == cells[: -len(sensors)]:
+                raise ReadError(f"its rows take turns among {', '.join(sensors)}: export a column for each")
 
 
 def _ends_within_a_number(text: str, separator: str) -> bool:

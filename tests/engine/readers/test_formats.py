@@ -271,3 +271,31 @@ def test_an_unsupported_file_names_what_opens(tmp_path, content):
     (tmp_path / "a.xyz").write_bytes(content)
     with pytest.raises(ReadError, match=r"a\.xyz.*CSV.*MAT.*TDMS.*WAV"):
         read_file(tmp_path / "a.xyz")
+
+
+def test_a_shaft_frequency_called_fs_is_no_rate_and_a_run_up_gives_no_speed_to_other_records(tmp_path):
+    savemat(tmp_path / "a.mat", {"data": X, "fs": 24.93, "run_up": Y[:200], "rpm": np.linspace(0, 1500, 200)})
+    assert summary(tmp_path / "a.mat") == [("data", None, None), ("run_up", None, None)]
+    assert read_file(tmp_path / "a.mat").rpm is None
+
+
+@pytest.mark.parametrize("lost", [1, 2, 3, 4, "lengths"])
+def test_a_wav_file_whose_recorder_stopped_at_any_moment(tmp_path, lost):
+    frames = (np.column_stack([X, Y]) * 5000).astype(np.int16)
+    wavfile.write(tmp_path / "a.wav", 8000, frames)
+    data = (tmp_path / "a.wav").read_bytes()
+    never_closed = data[:4] + struct.pack("<I", 36) + data[8:40] + bytes(4) + data[44:]
+    (tmp_path / "a.wav").write_bytes(never_closed if lost == "lengths" else data[:-lost])
+    kept = len(X) - (lost != "lengths")
+    np.testing.assert_array_equal(samples(tmp_path / "a.wav", 1), frames[:kept, 1] / 2**15)
+    assert "cut short" in read_file(tmp_path / "a.wav").warnings[0]
+
+
+def test_a_tachometer_on_a_sound_cards_second_channel(tmp_path):
+    wavfile.write(tmp_path / "a.wav", 8000, np.column_stack([X / 5, 0.8 * (np.arange(len(X)) % 50 < 5)]))
+    assert summary(tmp_path / "a.wav") == [("Channel 1", 8000, None)]
+
+
+def test_an_error_cell_in_a_workbook_is_not_closed_up(tmp_path):
+    write_workbook(tmp_path / "a.xlsx", Run=[("acc",), *zip(X[:100]), ("#DIV/0!",), *zip(X[100:])])
+    assert "row 102" in read_file(tmp_path / "a.xlsx").channels[0].warnings[0]

@@ -13,7 +13,7 @@ from spallscope.errors import AmbiguousChannelError, InputError, MissingRateErro
 from spallscope.readers.dates import moment_in_name, parse_moment
 from spallscope.readers.folders import find_recordings, suggest_label
 from spallscope.readers.labels import parse_label
-from spallscope.readers.loading import channel_index, load, recording_from
+from spallscope.readers.loading import candidates, chosen_channel, load, recording_from
 from spallscope.recording import Channel, Entry, FileContents, Setup
 
 X = np.random.default_rng(0).normal(size=101).astype(np.float32)
@@ -60,13 +60,25 @@ def test_a_poor_signal_is_read_untouched_for_the_diagnosis_to_judge(tmp_path, si
 
 
 def test_channels_by_name_number_or_ending():
-    names = ["X097_DE_time", "X097_FE_time", "Run/Acc", "1"]
-    assert [channel_index(names, each) for each in ("2", " x097_de_time", "FE_time", "acc (g)", "1")] == [1, 0, 1, 2, 3]
+    channels = [Channel(name, X) for name in ("X097_DE_time", "X097_FE_time", "Run/Acc", "1")]
+    chosen = [chosen_channel(channels, each) for each in ("2", " x097_de_time", "FE_time", "acc (g)", "1")]
+    assert list(map(channels.index, chosen)) == [1, 0, 1, 2, 3]
     with pytest.raises(AmbiguousChannelError):
-        channel_index(names, "time")
+        chosen_channel(channels, "time")
     for absent in ("0", "5", "BA"):
         with pytest.raises(InputError, match="no channel"):
-            channel_index(names, absent)
+            chosen_channel(channels, absent)
+
+
+def test_currents_loads_and_temperatures_are_analysed_only_when_asked_for():
+    others = [Channel(name, X) for name in ("phase_current_1", "Run/Torque", "temp_2_bearing", "Load", "force")]
+    others.append(Channel("AI 3", X, unit="A"))
+    vibration = [Channel(name, X) for name in ("Load side", "Torque arm acc", "Temp run/AI 0", "X", "load_1")]
+    vibration.append(Channel("Torque tube", X, unit="g"))
+    assert candidates(others + vibration) == vibration
+    assert chosen_channel([*others, vibration[0]], None) is vibration[0]
+    assert chosen_channel(others + vibration, "1") is others[0]
+    assert candidates(others) == others
 
 
 @pytest.mark.parametrize(("name", "cause"), [("absent.mat", "Cannot find"), ("empty.csv", "empty"), ("", "folder")])

@@ -136,3 +136,20 @@ def test_a_sheet_that_cannot_be_used(save, lines, cause):
 def test_a_recording_is_no_sheet(save, tmp_path):
     assert not is_sheet(save("File name,run 3", "t,acc", *(f"0.00{n},1.5" for n in range(9))))
     assert not is_sheet(tmp_path / "absent.csv")
+
+
+def test_a_name_without_the_suffix_that_windows_hides(save, wanted, tmp_path):
+    assert sheet_entries(save("file", "runs/prüfung 1"))[0].path == wanted.path
+    (tmp_path / "Runs/Prüfung 1.csv").touch()
+    assert not sheet_entries(save("file", "Runs/Prüfung 1"))[0].path.exists()
+
+
+@pytest.mark.parametrize("name", ["6205ZZ", "SKF 6205-2Z", "6205-2RSH/C3", "6205 C3"])
+def test_seals_and_clearance_do_not_change_a_bearing(save, name):
+    assert sheet_entries(save("file,bearing", f"a.mat,{name}"))[0].setup.bearing == find_bearing("6205")
+
+
+def test_a_folder_given_as_the_sheet_is_not_called_damaged(tmp_path):
+    with pytest.raises(ReadError) as raised:
+        read_sheet(tmp_path)
+    assert "damaged" not in str(raised.value)

@@ -344,3 +344,34 @@ def test_a_long_file_reports_progress_keeps_line_numbers_and_cancels(save):
         read_file(path, Progress(lambda fraction, _: fractions.append(fraction), lambda: len(fractions) > 1))
     with pytest.raises(ReadError, match="line 90001 "):
         read_file(save([*lines, "1,x", *lines], end="\r\r\n"))
+
+
+@pytest.mark.parametrize("heading", ["g (µg)", "Acc ± 2", "Lager Ø", "Tº"])
+def test_utf8_with_one_odd_letter_is_not_taken_for_another_encoding(save, heading):
+    check(save([heading, *rows(X)]), X, names=[heading])
+
+
+@pytest.mark.parametrize("name", ["run.xls", "run.mat"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_text_under_a_binary_formats_suffix(save, name, encoding):
+    check(save(["Time (s)\tAcc", *rows(T, X, separator="\t")], name, encoding), X, fs_hz=FS_HZ)
+
+
+@pytest.mark.parametrize("sensors", [("DE", "FE"), (1, 2, 3)])
+def test_a_row_for_each_sensor_in_turn_is_not_read_as_one_signal(save, sensors):
+    lines = [f"{time},{sensor},{value}" for time, value in zip(T, X, strict=True) for sensor in sensors]
+    with pytest.raises(ReadError, match="take turns"):
+        read_file(save(["time,sensor,value", *lines]))
+
+
+@pytest.mark.parametrize(
+    ("line", "rpm"),
+    [("Shaft speed: 29,950 Hz", 1797), ("Shaft (Hz);29,950", 1797), ("Speed: 1,797 rpm", 1797), ("RPM;1.797", None)],
+)
+def test_three_digits_after_the_mark_in_a_speed(save, line, rpm):
+    assert check(save([line, "Time (s);Acc", *GERMAN[1:]]), X, fs_hz=FS_HZ).rpm == (rpm and pytest.approx(rpm))
+
+
+def test_the_signals_unit_does_not_make_a_signal_of_a_nameless_clock(save):
+    lines = ["SignalUnit:\tm/s²", "", *rows(range(1, len(X) + 1), T, X, separator="\t")]
+    check(save(lines), X, fs_hz=FS_HZ, units=["m/s²"])

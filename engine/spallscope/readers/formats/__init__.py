@@ -17,6 +17,7 @@ class Format:
     suffixes: tuple[str, ...]
     read: Callable[[Path, Progress], FileContents]
     signature: bytes | None = None  # a pattern for a file's first bytes, which outranks its suffix
+    is_text: bool = False
 
 
 @cache

@@ -89,4 +89,4 @@ def _pauses(first: dict[str, list[str]], later: list[list[str]]) -> list[str]:
     return []
 
 
-FORMAT = Format("LVM", (".lvm",), read, rb"(\xef\xbb\xbf)?LabVIEW Measurement")
+FORMAT = Format("LVM", (".lvm",), read, rb"(\xef\xbb\xbf)?LabVIEW Measurement", is_text=True)

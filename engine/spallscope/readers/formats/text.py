@@ -63,4 +63,4 @@ def _rows(file: TextFile, separator: str, progress: Progress) -> Iterator[Column
             yield Column(f"Row {number}", samples, place=reader.places, warnings=tuple(warnings))
 
 
-FORMAT = Format("CSV, TSV, TXT", (*TEXT_SUFFIXES, ".dat", ".asc"), read)
+FORMAT = Format("CSV, TSV, TXT", (*TEXT_SUFFIXES, ".dat", ".asc"), read, is_text=True)

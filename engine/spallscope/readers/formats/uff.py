@@ -168,5 +168,9 @@ def _columns(header: list[str], values: Floats, ticks: Floats | None, step: floa
 
 
 FORMAT = Format(
-    "UFF 58", (".uff", ".unv", ".uf", ".bunv"), read, rb"\s*    -1 *\r?\n {2,5}\d{1,4}b?( [^\n]*)?\r?\n[^\n]*[A-Za-z]"
+    "UFF 58",
+    (".uff", ".unv", ".uf", ".bunv"),
+    read,
+    rb"\s*    -1 *\r?\n {2,5}\d{1,4}b?( [^\n]*)?\r?\n[^\n]*[A-Za-z]",
+    is_text=True,
 )
