@@ -11,7 +11,8 @@ from spallscope.project.intake import fingerprinted
 from spallscope.project.judging import diagnose_tasks
 from spallscope.project.project import Project
 from spallscope.project.records import Item, Result
-from spallscope.project.store import SUFFIX, is_project
+from spallscope.project.store import SUFFIX
+from spallscope.readers.files import known_suffixes
 
 
 def diagnose_project(
@@ -22,8 +23,8 @@ def diagnose_project(
     With no items, all of the project's own are diagnosed. Each comes back, in order, with its result, which is
     None if its file cannot be read now and the project has kept an older diagnosis.
     """
-    if not path.exists() and items and not is_project(path):
-        raise InputError(f"The name of a new project must end in {SUFFIX}.")
+    if not path.exists() and items and path.suffix.lower() in known_suffixes():
+        raise InputError(f"{path.name} is named like a recording: end the name of a new project in {SUFFIX}.")
     with Project(path) if path.exists() or not items else Project.create(path) as project:
         if project.read_only:
             raise StorageError(project.read_only)
