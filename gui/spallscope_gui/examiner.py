@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +13,9 @@ from PySide6.QtCore import QObject, Signal
 from spallscope.errors import MissingRateError, SpallscopeError
 from spallscope.findings import Diagnosis, Focus
 from spallscope.progress import Progress
+from spallscope.project.project import Finding
 from spallscope.project.records import NO_FOCUS, Item, Task
+from spallscope.project.tracking import fingerprint
 from spallscope.recording import FileContents, Recording
 from spallscope_gui.worker import Worker
 
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
     from spallscope.project.judging import Examined
 
 JOB = "examine"
+LONG_FILE_BYTES = 2_000_000  # a shorter one is diagnosed before an early drawing could be seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,21 +80,34 @@ class Examiner(QObject):
         view = replace(view, item=item, focus=focus or view.focus)
         wanted = replace(task, item=replace(item, focus=view.focus))
         if again or self._asked is None or _inputs(wanted) != _inputs(self._asked):
-            self._ask(wanted)
+            self._ask(wanted, drawn=view.recording is not None)
             self._publish(replace(view, busy=True))
         elif item != self.view.item:
             self._publish(view)
 
-    def _ask(self, task: Task) -> None:
-        self._asked = task
+    def _ask(self, task: Task, *, drawn: bool) -> None:
+        self._asked, on_disk = task, task.item.on_disk
+        if drawn or on_disk is None or on_disk.size < LONG_FILE_BYTES:
+            self._submit("Diagnosing", _examine, task, self._answered, self._stopped)
+        else:
+            self._submit("Reading", _read, task, self._show_early, self._stopped)
+
+    def _submit(self, verb: str, work: Callable, task: Task, done: Callable, stopped: Callable) -> None:
         self._worker.submit(
             JOB,
-            partial(_examine, task, self._examined),
-            partial(self._answered, task),
-            failed=self._stopped,
-            cancelled=self._stopped,
-            activity=f"Diagnosing {task.item.name}",
+            partial(work, task, self._examined),
+            partial(done, task),
+            failed=stopped,
+            cancelled=stopped,
+            activity=f"{verb} {task.item.name}",
         )
+
+    def _show_early(self, task: Task, read: Examined) -> None:
+        """A long signal is drawn while it is being diagnosed, and stays if that is cancelled."""
+        self._examined = read
+        task = replace(task, item=replace(task.item, on_disk=read.finding.on_disk))
+        self._submit("Diagnosing", _examine, task, self._answered, partial(self._stopped, read=read))
+        self._publish(replace(self.view, contents=read.contents, recording=read.recording))
 
     def _answered(self, task: Task, examined: Examined) -> None:
         view, finding, examination = self.view, examined.finding, examined.examination
@@ -116,13 +134,15 @@ class Examiner(QObject):
         self.found.emit(replace(finding, result=None) if view.trial or unchanged else finding)
         self.changed.emit()
 
-    def _stopped(self, error: SpallscopeError | None = None) -> None:
+    def _stopped(self, error: SpallscopeError | None = None, read: Examined | None = None) -> None:
         if self._asked is not None:
             stale = self._asked.stale
             message = str(error or "The diagnosis was cancelled: press F5 to run it again.")
             self._publish(
                 View(
                     self.view.item,
+                    read.contents if read else None,
+                    read.recording if read else None,
                     diagnosis=self._asked.item.diagnosis,
                     focus=self.view.focus,
                     error=message,
@@ -135,9 +155,32 @@ class Examiner(QObject):
         self.changed.emit()
 
 
+def _read(task: Task, earlier: Examined | None, progress: Progress) -> Examined:
+    """As much as can be read. Examining it then says what is wrong with the rest."""
+    from spallscope.project.judging import Examined
+    from spallscope.readers.files import read_file
+    from spallscope.readers.loading import recording_from
+
+    item = task.item
+    on_disk = fingerprint(item.path, item.on_disk, progress)
+    contents = earlier.contents if earlier and earlier.finding.on_disk == on_disk else None
+    recording = None
+    with suppress(SpallscopeError):
+        contents = contents or read_file(item.path, progress)
+        recording = recording_from(contents, item.entry)
+    return Examined(Finding(item.id, on_disk), contents, recording)
+
+
 def _examine(task: Task, earlier: Examined | None, progress: Progress) -> Examined:
+    """A stored diagnosis that holds lacks only its envelope spectrum, for which no model is needed."""
     from spallscope.project.judging import examine_task
 
+    stored = task.item.diagnosis
+    if stored and not task.stale and (task.model or task.baseline):
+        earlier = examine_task(replace(task, model=None, baseline=None), progress, earlier)
+        if earlier.examination and earlier.finding.on_disk == task.item.on_disk:
+            examination = replace(earlier.examination, diagnosis=stored)
+            return replace(earlier, finding=replace(earlier.finding, result=None), examination=examination)
     return examine_task(task, progress, earlier)
 
 
