@@ -15,6 +15,7 @@ from PySide6.QtCore import QObject, QTimer
 SWITCH_INTERVAL_S = 0.0002
 COLLECT_EVERY_MS = 250
 YOUNG_OBJECTS = 2000
+LASTING_OBJECTS = 60_000  # so many at once are a library or a large project, and walking them would stall the window
 SLOW_COLLECTION_S = 0.02
 COMPILE_AFTER_MS = 2000  # the first verdict needs no kernel, and comes first
 
@@ -37,6 +38,9 @@ class Housekeeper(QObject):
 def collect_garbage() -> None:
     young, passes, older_passes = gc.get_count()
     if young < YOUNG_OBJECTS:
+        return
+    if young > LASTING_OBJECTS:
+        gc.freeze()
         return
     started_s = time.thread_time()
     gc.collect(2 if older_passes >= 3 else 1 if passes >= 3 else 0)

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING
 from spallscope.condition import Condition
 from spallscope.errors import SpallscopeError, StorageError
 from spallscope.progress import Progress
+from spallscope.project.limits import urgency
 from spallscope.project.project import Finding, Project
 from spallscope.project.records import Item, Task
 
 if TYPE_CHECKING:
     from spallscope.project.intake import Arrival
+    from spallscope_gui.report.history import Histories
 
 
 def diagnose(tasks: Sequence[Task], progress: Progress) -> Iterator[Finding]:
@@ -70,11 +72,13 @@ def load_engine(progress: Progress) -> None:
     import_module("spallscope.project.judging")
 
 
-def write_report(path: Path, tasks: Sequence[Task], title: str, progress: Progress) -> None:
+def write_report(
+    path: Path, tasks: Sequence[Task], title: str, progress: Progress, histories: Histories | None = None
+) -> None:
     """Worst first. Results that no longer hold are made again for it."""
     from spallscope.project.judging import brought_up_to_date
     from spallscope_gui.report import pdf
 
     tasks = brought_up_to_date(tasks, progress.part(0, 0.1))
-    tasks.sort(key=lambda task: -task.item.urgency)
-    pdf.write_report(path, tasks, title=title, progress=progress.part(0.1, 1))
+    tasks.sort(key=lambda task: -urgency(task.item, task.point))
+    pdf.write_report(path, tasks, title=title, histories=histories, progress=progress.part(0.1, 1))

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QWidget
 
 from spallscope.errors import SpallscopeError, StorageError
 from spallscope.findings import Evidence, Focus
-from spallscope.project.project import Finding, Project
+from spallscope.project.project import Finding, Project, revised
 from spallscope.project.records import Item, Limit, PointKey, Task
 from spallscope.project.tracking import survey
 from spallscope.storage import user_folder
@@ -162,11 +162,11 @@ class State(QObject):
         )
 
     def edit(self, items: Iterable[Item], text: str, **changes: Any) -> bool:
-        return self.edit_each(items, text, lambda item: replace(item, **changes))
+        return self.edit_each(items, text, partial(revised, **changes))
 
     def edit_setup(self, items: Iterable[Item], **changes: Any) -> bool:
         edited = cache(partial(replace, **changes))  # many recordings share a set-up
-        return self.edit_each(items, "Change set-up", lambda item: replace(item, setup=edited(item.setup)))
+        return self.edit_each(items, "Change set-up", lambda item: revised(item, setup=edited(item.setup)))
 
     def edit_each(self, items: Iterable[Item], text: str, change: Callable[[Item], Item]) -> bool:
         """Those whose results this outdates are diagnosed again."""
@@ -305,10 +305,13 @@ class State(QObject):
         self.diagnose(self._outdated(ids))
 
     def _outdated(self, ids: Iterable[int]) -> list[Item]:
-        """The recording on show is left to the examiner, unless that is busy with a trial."""
+        """Those that may be: the batch passes over a diagnosis that holds, but would try a failure again.
+
+        The recording on show is left to the examiner, unless that is busy with a trial.
+        """
         shown = self.view.item if self.view.busy and not self.view.trial else None
         items = (item for item in map(self.project.items.get, ids) if item and item is not shown)
-        return [item for item in items if not item.missing and self.project.staleness(item)]
+        return [item for item in items if not item.missing and (item.diagnosis or self.project.staleness(item))]
 
     def _announce(self) -> None:
         selected = [item_id for item_id in self._selected if item_id in self.project.items]

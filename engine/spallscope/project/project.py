@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from spallscope.errors import StorageError
 from spallscope.project.records import Fingerprint, Item, Limit, Point, PointKey, Result, StoredModel, Task
@@ -30,7 +30,7 @@ class Finding:
 
     def applied_to(self, item: Item) -> Item:
         sha256 = item.sha256 or (self.on_disk.sha256 if self.on_disk else None)
-        return replace(item, sha256=sha256, on_disk=self.on_disk, result=self.result or item.result)
+        return revised(item, sha256=sha256, on_disk=self.on_disk, result=self.result or item.result)
 
 
 @dataclass(frozen=True)
@@ -150,6 +150,11 @@ class Project:
     def staleness(self, item: Item) -> str | None:
         return self.task(item).stale
 
+    @property
+    def limited_points(self) -> dict[PointKey | None, Point]:
+        """Those that have limits of their own."""
+        return {key: point for key, point in self._contents.points.items() if point.limits}
+
     def add(self, arrivals: Sequence[Item], *, same_step: bool = False) -> list[Item]:
         """Add recordings, whatever their ids. One that is there already takes what is newly said of it.
 
@@ -245,7 +250,7 @@ class Project:
         now = self.items.get(past.id) if past else None
         if past is None or now is None or (past.result is now.result and past.on_disk is now.on_disk):
             return past
-        return replace(past, result=now.result, on_disk=now.on_disk if now.path == past.path else past.on_disk)
+        return revised(past, result=now.result, on_disk=now.on_disk if now.path == past.path else past.on_disk)
 
     def _edit(self, text: str, changes: Contents, same_step: bool = False) -> None:
         reverse = self._apply(changes)
@@ -289,6 +294,13 @@ class Project:
             if old and new and not others and new not in moves and old in self._contents.points:
                 renamed |= {old: None, new: replace(self.point(old), machine=new[0], name=new[1])}
         return renamed
+
+
+def revised(item: Item, **changes: Any) -> Item:
+    """`dataclasses.replace`, five times as fast, for edits of thousands."""
+    copy = object.__new__(Item)
+    vars(copy).update(vars(item), **changes)
+    return copy
 
 
 def _exchange(records: dict, changes: dict) -> dict:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ SUFFIX = ".spallscope"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x5350_4C53  # "SPLS"
 LOCK_WAIT_S = 2.0  # for a reader to finish
+ROWS_AT_ONCE = 250  # each statement gives up the GIL, and beside a busy job must wait to get it back
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -85,7 +87,7 @@ class Store:
         if not os.access(path, os.F_OK):
             raise StorageError(f"There is no project at {path}.")
         with _explained(path):
-            self._connection = sqlite3.connect(path, LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(path, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
         try:
             with _explained(path):
                 self._check_format()
@@ -154,6 +156,7 @@ def _read(connection: sqlite3.Connection, folder: Path) -> tuple[Contents, Path]
     # Findings are MessagePack, which unlike JSON keeps an infinite level.
     found = msgspec.msgpack.Decoder(tuple[Fingerprint | None, Result | None])
     moved = Path(last_folder) != folder
+    shared: dict[object, object] = {}  # one object for equal set-ups, which are then compared at a glance
     for item_id, relative, record, findings in connection.execute(_RECORDINGS):
         path = _absolute(relative, folder)
         if moved and not os.access(path, os.F_OK):  # the project may have been moved without its recordings
@@ -161,6 +164,7 @@ def _read(connection: sqlite3.Connection, folder: Path) -> tuple[Contents, Path]
             path = left_behind if os.access(left_behind, os.F_OK) else path
         on_disk, result = found.decode(findings)
         said = msgspec.structs.asdict(said_by_user.decode(record))
+        said["setup"] = shared.setdefault(said["setup"], said["setup"])
         contents.items[item_id] = Item(item_id, path, **said, on_disk=on_disk, result=result)
     for (record,) in connection.execute("SELECT record FROM points"):
         point = msgspec.json.decode(record, type=Point)
@@ -175,11 +179,12 @@ def _write(connection: sqlite3.Connection, folder: Path, changes: Contents, stor
     connection.execute("REPLACE INTO project VALUES (1, ?, ?)", (str(folder), _json(changes.header)))
     items = [item for item in changes.items.values() if item is not None]
     gone = [(item_id,) for item_id, item in changes.items.items() if item is None]
-    connection.executemany("DELETE FROM recordings WHERE id = ?", gone)
-    connection.executemany("DELETE FROM findings WHERE id = ?", gone)
-    connection.executemany("REPLACE INTO recordings VALUES (?, ?, ?)", (_row(item, folder) for item in items))
-    connection.executemany(
-        "REPLACE INTO findings VALUES (?, ?)",
+    _for_rows(connection, "DELETE FROM recordings WHERE id IN ({})", gone)
+    _for_rows(connection, "DELETE FROM findings WHERE id IN ({})", gone)
+    _for_rows(connection, "REPLACE INTO recordings {}", (_row(item, str(folder)) for item in items))
+    _for_rows(
+        connection,
+        "REPLACE INTO findings {}",
         (
             (item.id, msgspec.msgpack.encode((item.on_disk, item.result), enc_hook=_plain_number))
             for item in items
@@ -200,13 +205,20 @@ def _write(connection: sqlite3.Connection, folder: Path, changes: Contents, stor
         )
 
 
-def _row(item: Item, folder: Path) -> tuple[int, str, str]:
-    parent, name = os.path.split(item.path)
-    return item.id, _way_to(parent, folder) + name, _json(_Said(*_said_of(item)))
+def _for_rows(connection: sqlite3.Connection, statement: str, rows: Iterable[tuple]) -> None:
+    rows = iter(rows)
+    while some := list(islice(rows, ROWS_AT_ONCE)):
+        places = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
+        connection.execute(statement.format(f"VALUES {places}"), list(chain.from_iterable(some)))
+
+
+def _row(item: Item, folder: str) -> tuple[int, str, str]:
+    name = item.path.name
+    return item.id, _way_to(str(item.path).removesuffix(name), folder) + name, _json(_Said(*_said_of(item)))
 
 
 @lru_cache(maxsize=1024)
-def _way_to(place: str, folder: Path) -> str:
+def _way_to(place: str, folder: str) -> str:
     with suppress(ValueError):  # on another drive
         place = os.path.relpath(place, folder)
     return place.replace(os.sep, "/").removesuffix("/") + "/"

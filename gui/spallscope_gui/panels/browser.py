@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import partial
 from itertools import groupby
 
@@ -42,6 +41,7 @@ class Browser(Panel):
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = table.horizontalHeader()
         header.setHighlightSections(False)
+        header.setSelectionModel(QItemSelectionModel(self.model, self))  # else each paint asks about every selected row
         header.setSortIndicatorShown(True)
         header.setSortIndicator(VERDICT, Qt.SortOrder.AscendingOrder)
         header.setMinimumSectionSize(40)
@@ -129,11 +129,12 @@ class Browser(Panel):
 
     def _summary(self) -> str:
         total, items = len(self.state.project.items), self.model.items
-        verdicts = Counter(item.verdict for item in items)
+        verdicts = self.model.verdicts.copy()
         counts = {
             "undetermined": verdicts.pop(Condition.UNDETERMINED, 0),
             "healthy": verdicts.pop(Condition.HEALTHY, 0),
             "without a verdict": verdicts.pop(None, 0),
+            "over alarm": self.model.alarms,
         }
         counts = {"faulty or abnormal" if verdicts[Condition.ABNORMAL] else "faulty": verdicts.total(), **counts}
         shown = counted(total, "recording") if len(items) == total else f"{len(items):,} of {total:,} shown"

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from spallscope.project.records import Item
+from spallscope.condition import Condition
+from spallscope.project.limits import Breach, breaches, urgency
+from spallscope.project.records import Item, Point, PointKey
 from spallscope_gui.state import State
 from spallscope_gui.widgets import plain_tooltip
 
@@ -30,6 +33,8 @@ class Status(StrEnum):
     MISSING = "file missing"
     CHANGED = "file changed"
     STALE = "out of date"
+    ALARM = "over alarm"
+    WARNING = "over warning"
     NO_RATE = "needs a sampling rate"
     ERROR = "error"
 
@@ -80,7 +85,7 @@ def _reason(item: Item) -> str | None:
 NAME, VERDICT = 0, 1
 COLUMNS = (
     Column("Recording", lambda item: item.path.name, rank=lambda item: item.name),
-    Column("Verdict", verdict_words, rank=lambda item: -item.urgency),
+    Column("Verdict", verdict_words),
     Column("Channel", lambda item: item.channel),
     Column("Machine", lambda item: item.identity.machine),
     Column("Point", lambda item: item.identity.point),
@@ -108,22 +113,36 @@ class BrowserModel(QAbstractTableModel):
         self.rows: dict[int, int] = {}  # by item id
         self.sort_column, self.descending = VERDICT, False
         self.words: list[str] = []  # each must occur in a row
-        self._sort_keys = _Memo(COLUMNS[VERDICT].sort_key)
-        self._texts = _Memo(_searchable)
+        self.verdicts: Counter[Condition | None] = Counter()  # of the rows
+        self.alarms = 0
+        self._limited: dict[PointKey | None, Point] = {}
+        self._sources: list[object] = []  # all that the rows were last made from
+        self._forget()
 
     def sort_by(self, column: int, *, descending: bool) -> None:
         self.sort_column, self.descending = column, descending
-        self._sort_keys = _Memo(COLUMNS[column].sort_key)
+        self._forget()
 
     def update(self) -> bool:
         """Returns whether the rows changed places, which clears a view's selection."""
-        items = sorted(self._state.project.items.values(), key=attrgetter("id"))
+        project = self._state.project
+        if (limited := project.limited_points) != self._limited:
+            self._limited = limited
+            self._forget()
+        sources = [self.words, *project.items.values()]
+        if len(sources) == len(self._sources) and all(map(is_, sources, self._sources)):
+            return False
+        self._sources = sources
+        items = sorted(project.items.values(), key=attrgetter("id"))
         for word in self.words:
             if word.startswith(LABEL_FILTER):
                 items = [item for item in items if f"{LABEL_FILTER}{item.label or 'none'}".startswith(word)]
             else:
                 items = [item for item, text in zip(items, self._texts.of(items), strict=True) if word in text]
-        keys = self._sort_keys.of(items)
+        facts = self._facts.of(items)
+        keys = [key for key, _, _ in facts]
+        self.verdicts = Counter([verdict for _, verdict, _ in facts])
+        self.alarms = sum([alarm for _, _, alarm in facts])
         filled = sorted(
             (row for row, key in enumerate(keys) if key is not None), key=keys.__getitem__, reverse=self.descending
         )
@@ -145,7 +164,7 @@ class BrowserModel(QAbstractTableModel):
         """The one thing worth saying beside the verdict."""
         if not (item.missing or item.changed or item.overrule) and self._state.project.staleness(item):
             return Status.STALE
-        return _own_status(item)
+        return self._own_status(item)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.items)
@@ -166,9 +185,51 @@ class BrowserModel(QAbstractTableModel):
             return COLUMNS[index.column()].text(self.items[index.row()])
         if role == _TOOLTIP:
             item = self.items[index.row()]
-            lines = (str(item.path), item.channel, self._state.project.staleness(item), _reason(item), item.notes)
+            stale, over = self._state.project.staleness(item), [breach.words for breach in self._breaches(item)]
+            lines = (str(item.path), item.channel, stale, *over, _reason(item), item.notes)
             return plain_tooltip("\n".join(filter(None, lines)))
         return None
+
+    def _forget(self) -> None:
+        self._facts, self._texts, self._sources = _Memo(self._facts_of), _Memo(self._searchable), []
+
+    def _point(self, item: Item) -> Point | None:
+        return self._limited.get(item.identity.point_key) if self._limited else None
+
+    def _breaches(self, item: Item) -> list[Breach]:
+        point = self._point(item)
+        return breaches(item.diagnosis, point) if point else []
+
+    def _facts_of(self, item: Item) -> tuple[Any, Condition | None, bool]:
+        """What it sorts by, its verdict, and whether it is over an alarm limit."""
+        over = self._breaches(item)
+        if self.sort_column == VERDICT:
+            key = -urgency(item, self._point(item)) if over else -item.urgency
+        else:
+            key = COLUMNS[self.sort_column].sort_key(item)
+        return key, item.verdict, bool(over) and over[0].alarm
+
+    def _own_status(self, item: Item) -> str:
+        if item.missing:
+            return Status.MISSING
+        if item.changed:
+            return Status.CHANGED
+        if over := self._breaches(item):
+            return Status(over[0].status)
+        if item.overrule:
+            return "confirmed" if item.diagnosis and item.diagnosis.verdict is item.verdict else "overruled"
+        if item.result and item.result.error:
+            return Status.NO_RATE if "sampling rate" in item.result.error else Status.ERROR
+        return grade_words(item)
+
+    def _searchable(self, item: Item) -> str:
+        """Labels are left out: "healthy" must find healthy verdicts, and only those."""
+        identity, status = item.identity, self._own_status(item)
+        texts = (
+            *(*item.path.parts[-2:], item.channel, verdict_words(item), status, item.bearing_id, item.notes),
+            *(identity.machine, identity.point, identity.serial, identity.side, identity.operator),
+        )
+        return "\n".join(filter(None, texts)).casefold()
 
 
 class _Memo:
@@ -179,33 +240,13 @@ class _Memo:
         self._known: dict[int, tuple[Item, Any]] = {}
 
     def of(self, items: list[Item]) -> list[Any]:
-        known = self._known
+        known, values = self._known, []
         for item in items:
-            if item.id not in known or known[item.id][0] is not item:
-                known[item.id] = item, self._function(item)
-        return [known[item.id][1] for item in items]
-
-
-def _own_status(item: Item) -> str:
-    if item.missing:
-        return Status.MISSING
-    if item.changed:
-        return Status.CHANGED
-    if item.overrule:
-        return "confirmed" if item.diagnosis and item.diagnosis.verdict is item.verdict else "overruled"
-    if item.result and item.result.error:
-        return Status.NO_RATE if "sampling rate" in item.result.error else Status.ERROR
-    return grade_words(item)
-
-
-def _searchable(item: Item) -> str:
-    """Labels are left out: "healthy" must find healthy verdicts, and only those."""
-    identity = item.identity
-    texts = (
-        *(*item.path.parts[-2:], item.channel, verdict_words(item), _own_status(item), item.bearing_id, item.notes),
-        *(identity.machine, identity.point, identity.serial, identity.side, identity.operator),
-    )
-    return "\n".join(filter(None, texts)).casefold()
+            pair = known.get(item.id)
+            if pair is None or pair[0] is not item:
+                pair = known[item.id] = item, self._function(item)
+            values.append(pair[1])
+        return values
 
 
 _DISPLAY, _TOOLTIP, _ALIGNMENT = (

@@ -74,7 +74,8 @@ class RowPainter(QStyledItemDelegate):
         rest = _write(
             painter, area.adjusted(DOT_ROOM, 0, 0, 0), verdict_words(item), colour.name() if settled else colours.muted
         )
-        return _write(painter, rest, status, colours.warning if isinstance(status, Status) else colours.muted)
+        caution = colours.error if status is Status.ALARM else colours.warning
+        return _write(painter, rest, status, caution if isinstance(status, Status) else colours.muted)
 
 
 def _whereabouts(item: Item) -> str:
