@@ -1,8 +1,6 @@
 """A whole untrained diagnosis against the nearest open tool, and a batch on one core and on two."""
 
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -10,14 +8,14 @@ import spallscope
 from spallscope.condition import FAULTS
 from spallscope.diagnosis.batch import diagnose_all
 from spallscope.recording import Entry, Setup
-from tests.benchmarks.inputs import SOURCE, four_states
-from tests.benchmarks.timing import COMPARISON, against, ours, race
+from tests.benchmarks.inputs import SOURCE, four_states, write_long
+from tests.benchmarks.timing import COMPARISON, against, marked, ours, peak_mb, race
 from tests.markdown import table
 
-BATCH = 40
+BATCH, MEMORY_RATIO = 40, 4
 
 
-def section(peers):
+def section(peers, folder):
     examples = [example for example in four_states() if example.recording.fs_hz == 12_000][:3]
     recordings = [replace(example.recording, samples=example.recording.samples[:120_000]) for example in examples]
     rows = [
@@ -25,11 +23,13 @@ def section(peers):
     ]
     return f"""## Diagnosis
 
-On three of {SOURCE}. The peer is predictive-maintenance-mcp's `check_frequency_set`, which looks for the four fault
+On three {SOURCE}. The peer is predictive-maintenance-mcp's `check_frequency_set`, which looks for the four fault
 frequencies in one fixed band. Spallscope's time covers the whole verdict: band, speed, evidence and severity.
 The batch needs two idle cores to mean anything.
 
-{table(COMPARISON, [*rows, _batch(recordings)])}"""
+{table(COMPARISON, [*rows, _batch(recordings, folder)])}
+
+{_memory(write_long(folder / "long"))}"""
 
 
 def _diagnosis(peers, recording, label):
@@ -43,16 +43,27 @@ def _diagnosis(peers, recording, label):
     )
 
 
-def _batch(recordings):
+def _batch(recordings, folder):
     def verdicts(entries, workers):
         return {outcome.index: outcome.diagnosis.verdict for outcome in diagnose_all(entries, workers=workers)}
 
-    with tempfile.TemporaryDirectory() as folder:
-        entries = []
-        for number in range(BATCH):
-            recording, path = recordings[number % len(recordings)], Path(folder, f"{number}.npy")
-            np.save(path, recording.samples)
-            entries.append(Entry(path, setup=Setup(recording.fs_hz, recording.rpm, recording.bearing)))
-        one, two = race(ours(verdicts, entries, 1), ours(verdicts, entries, 2), turns=4)
+    entries = []
+    for number in range(BATCH):
+        recording, path = recordings[number % len(recordings)], folder / f"{number}.npy"
+        np.save(path, recording.samples)
+        entries.append(Entry(path, setup=Setup(recording.fs_hz, recording.rpm, recording.bearing)))
+    one, two = race(ours(verdicts, entries, 1), ours(verdicts, entries, 2), turns=4)
     assert one.result == two.result
     return against(f"Batch of {BATCH} files, on two cores", "Spallscope on one", one, two, 1.7, "same verdicts")
+
+
+def _memory(sheet):
+    setup = f"""
+from pathlib import Path
+from spallscope import diagnose, load
+from spallscope.readers.sheet import sheet_entries
+(entry,) = sheet_entries(Path({str(sheet)!r}))"""
+    used_mb, size_mb = peak_mb(setup, "diagnose(load(entry))"), sheet.with_name("0.npy").stat().st_size / 1e6
+    target = marked(f"{MEMORY_RATIO}×", not used_mb > MEMORY_RATIO * size_mb)
+    row = "Read and diagnose 31 million samples", f"{size_mb:.0f} MB", f"{used_mb:.0f} MB", f"{used_mb / size_mb:.1f}×"
+    return table(("Work", "File", "Peak memory added", "Ratio", "Target"), [(*row, target)])

@@ -13,7 +13,7 @@ from tests.markdown import table
 ENTROPY_TARGETS = {3: 10, 4: 10, 5: 40, 6: 50, 7: 50, 8: 50}
 
 
-def section(peers):
+def section(peers, folder):
     signals = [np.array(example.recording.samples, dtype=float) for example in four_states()]
     windows = np.concatenate([signal[: 30 * 2048].reshape(30, -1) for signal in signals])
     features, classes = spallscope.multiscale_permutation_entropy(windows), np.repeat(np.arange(4), 30)
@@ -26,7 +26,7 @@ def section(peers):
     ]
     return f"""## The methods
 
-On {SOURCE}. MPE is of 120 windows of 2,048 samples, at 12 scales.
+On the four {SOURCE}. MPE is of 120 windows of 2,048 samples, at 12 scales.
 
 {table(COMPARISON, rows)}
 

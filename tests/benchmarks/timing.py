@@ -92,23 +92,43 @@ def race(*contestants, turns=TURNS):
     return best
 
 
+def least_s(work, budget_s=0.5, most=5):
+    """The least time of as many calls as begin within the budget."""
+    times = []
+    while len(times) < most and sum(times) < budget_s:
+        times.append(ours(work)(1).seconds)
+    return min(times)
+
+
+def peak_mb(setup, work):
+    """How far some code raises the peak memory of a new process. NaN except on Linux."""
+    if sys.platform != "linux":
+        return float("nan")
+    peak = 'int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])'
+    script = f"{setup}\nbefore = {peak}\n{work}\nprint({peak} - before)"
+    return float(subprocess.check_output([sys.executable, "-c", script])) * 1024 / 1e6
+
+
 def duration(seconds):
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1e3:.{2 if seconds < 0.01 else 0}f} ms"
+    if seconds >= 0.9995:
+        return f"{seconds:.1f} s" if seconds >= 2 else f"{seconds:.3g} s"
+    return f"{seconds * 1e3:.{2 if seconds < 0.002 else 1 if seconds < 0.01 else 0}f} ms"
+
+
+def marked(text, met):
+    return text if met else f"{text}, **missed**"
+
+
+def at_most(seconds, target_s):
+    return marked(duration(seconds), seconds <= target_s)
 
 
 def against(work, peer, theirs, own, target, answers):
     """A row for `COMPARISON`."""
     ratio = theirs.seconds / own.seconds
-    verdict = f"{target}×" + ("" if ratio >= target else ", **missed**")
-    return (
-        work,
-        peer,
-        duration(theirs.seconds),
-        duration(own.seconds),
-        f"{ratio:.{int(ratio < 20)}f}×",
-        verdict,
-        answers,
-    )
+    times = duration(theirs.seconds), duration(own.seconds)
+    faster = f"{ratio:.{2 if ratio < 3 else int(ratio < 20)}f}×"
+    return work, peer, *times, faster, marked(f"{target}×", ratio >= target), answers
 
 
 COMPARISON = ("Work", "Peer", "Peer's time", "Spallscope", "Faster by", "Target", "Answers")

@@ -1,29 +1,26 @@
-"""Starting the window, and working in a small and a large project, with a heartbeat on its thread."""
+"""The window's own targets: starting, selecting, a very long recording, and a very large project."""
 
-import gc
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import replace
-from itertools import count, pairwise
-from pathlib import Path
+from functools import partial
+from itertools import count
+from statistics import median
 
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+import numpy as np
 
-from spallscope.condition import LABELS
-from spallscope.project.batch import diagnose_project
-from spallscope.project.intake import gather
+from spallscope.learning.warm_up import compile_kernels
 from spallscope.project.project import Project
-from spallscope_gui.app import open_window
-from spallscope_gui.housekeeping import Housekeeper
-from tests.benchmarks.timing import duration
-from tests.gui.driving import write_bench
+from tests.benchmarks import inputs
+from tests.benchmarks.heartbeat import ABOUT_STALLS, STALL_S, Wait, driving, least
+from tests.benchmarks.timing import at_most, duration, marked, ours, race
 from tests.markdown import table
 
-TURNS, BEAT_MS, SIZES = 5, 2, (40, 5000)
+TURNS, MANY = 3, 5000
+SELECT_S, CANCEL_S, SECOND = 0.15, 0.25, 1.0
+START_RATIO, FRAMES_PER_S = 1.5, 30
 SHOW = """
 import os
 from PySide6.QtWidgets import QApplication
@@ -36,91 +33,140 @@ BARE = SHOW.format("import pyqtgraph; window = pyqtgraph.PlotWidget(); window.re
 OURS = SHOW.format("from spallscope_gui.app import open_window; window = open_window()")
 
 
-def section(peers):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    _application = QApplication.instance() or QApplication([])
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["SPALLSCOPE_HOME"] = home
-        bare_s, ours_s = map(min, zip(*[(_start(BARE), _start(OURS)) for _ in range(TURNS)], strict=True))
-        small, large = (_work(_project(Path(home, str(size)), size)) for size in SIZES)
-    rows = [(work, *map(duration, (*small[work], *large[work]))) for work in small]
+def section(peers, folder):
+    start = _start(folder)
+    bench = inputs.write_bench(folder / "bench", 12)
+    with driving(bench) as (driver, first):
+        rows = [start, _row("Then open and diagnose 12 recordings, loading the libraries", first)]
+        compile_kernels()
+        rows += _usual(driver, folder)
+        rows += _large_project(driver, folder)
+        rows += _papers(
+            driver, inputs.PAPER_SHEET if inputs.PAPER_SHEET.exists() else inputs.write_bench(folder / "4", 4)
+        )
+        rows += _long_recording(driver, inputs.write_long(folder / "long"))
     return f"""## The window
 
-The window is drawn {duration(ours_s)} after its process starts, {ours_s / bare_s:.2f} times the
-{duration(bare_s)} of a bare PySide6 and pyqtgraph window. The target is 1.5 times.
+From the action to the drawn result, at 1366 × 740. {ABOUT_STALLS} The recordings are simulated and last 10 s, unless
+the row says otherwise.
 
-The projects below hold simulated recordings of 10 s at 12 kHz. Each time is the least of {TURNS}, from the action
-to the drawn result. A stall is the longest gap in a {BEAT_MS} ms heartbeat on the window's thread. The targets are
-about 150 ms to select, a second to open, 250 ms to cancel, and no stall over 100 ms during a job.
-
-{table(("Work", f"{SIZES[0]} recordings", "Stall", f"{SIZES[1]:,} recordings", "Stall"), rows)}"""
+{table(("Work", "Takes", "Target", "Stall"), rows)}"""
 
 
-def _start(script):
-    started_s = time.perf_counter()
-    subprocess.run([sys.executable, "-c", script], check=True, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - started_s
+def _row(work, wait, target_s=None):
+    target = marked(duration(target_s), wait.seconds <= target_s) if target_s else ""
+    return work, duration(wait.seconds), target, at_most(wait.stall_s, STALL_S)
 
 
-def _project(folder, size):
-    path = folder / "day.spallscope"
-    sheet = write_bench(folder, LABELS, duration_s=10)
-    originals = [item for item, _ in diagnose_project(path, [arrival.item for arrival in gather([sheet])])]
-    copies = []
-    for number in range(size - len(originals)):
+def _start(folder):
+    home = os.environ | {"SPALLSCOPE_HOME": str(folder / "first start")}
+    starts = (ours(subprocess.run, [sys.executable, "-c", script], check=True, env=home) for script in (BARE, OURS))
+    bare, own = (timed.seconds for timed in race(*starts, turns=5))
+    takes = f"{duration(own)}, {own / bare:.2f}× a bare pyqtgraph window"
+    return "Start", takes, marked(f"{START_RATIO}×", own <= START_RATIO * bare), ""
+
+
+def _selecting(driver):
+    """The median over the project's recordings, and their longest stall."""
+    state = driver.state
+    others = [item_id for item_id in state.project.items if item_id != state.view.item.id]
+    waits = [driver.wait(partial(state.select, item_id)) for item_id in others]
+    return Wait(median(wait.seconds for wait in waits), max(wait.stall_s for wait in waits))
+
+
+def _cancelling(driver, begin):
+    driver.pause(0.3, begin)
+    assert not driver.state.worker.idle, "it ended before it could be cancelled"
+    return driver.wait(driver.window.job_bar.cancel)
+
+
+def _usual(driver, folder):
+    state, rpms = driver.state, count(inputs.RPM + 1.0)
+    yield _row("Select a recording: plots and verdict", _selecting(driver), SELECT_S)
+    driver.train()
+    driver.visit("Signal")
+    yield _row("The same, with a trained model", _selecting(driver), SELECT_S)
+    anew = least(driver.wait(lambda: state.edit_setup(state.selected, rpm=next(rpms))) for _ in range(TURNS))
+    yield _row("Change its speed: a new verdict, with that model", anew, SELECT_S)
+    state.ask_save_path = lambda *_: folder / "report.pdf"
+    report = partial(driver.window.commands.report, list(state.project.items.values()) * 10)
+    yield _row("Cancel a report", _cancelling(driver, report), CANCEL_S)
+    driver.wait(partial(state.set_model, None))
+
+
+def _large_project(driver, folder):
+    window, state, rpms = driver.window, driver.state, count(inputs.RPM + 10.0)
+    originals, copies, path = list(state.project.items.values()), [], folder / "large.spallscope"
+    for number in range(MANY):
         original = originals[number % len(originals)]
         copies.append(replace(original, path=folder / f"axle {number}.npy"))
         copies[-1].path.hardlink_to(original.path)
-    with Project(path) as project:
+    with Project.create(path) as project:
         project.add(copies)
-    return path
+    del project, copies
 
-
-def _work(path):
-    window = open_window([path])
-    Housekeeper(window)
-    state, session, rpms = window.state, window.commands.session, count(1760.0)
-
-    def idle():
-        return state.worker.idle
-
-    def after(seconds):
-        end_s = time.perf_counter() + seconds
-        return lambda: time.perf_counter() > end_s
+    def change_speed():
+        state.edit_setup(state.selected, rpm=next(rpms))
 
     def turn():
-        _timed(session.start_new, idle)
-        yield "Open the project", _timed(lambda: session.open(path), window.browser.isVisible)
-        _timed(lambda: None, idle)
-        yield "Select a recording", _timed(lambda: window.step(1), idle)
-        yield "Change its speed", _timed(lambda: state.edit_setup(state.selected, rpm=next(rpms)), idle)
-        yield "Filter", _timed(lambda: window.browser.filter.setText("race"), idle)
-        window.browser.filter.clear()
-        everything = list(state.project.items.values())
-        yield "Change the speed of all", _timed(lambda: state.edit_setup(everything, rpm=next(rpms)), after(0))
-        yield "0.3 s of their batch", _timed(lambda: None, after(0.3))
-        yield "Cancel, until its threads end", _timed(window.job_bar.cancel, idle)
+        driver.start_afresh()
+        opening = driver.wait(partial(window.commands.session.open, path))
+        yield (f"Open a project of {MANY:,} recordings", SECOND), opening
+        yield ("Select one of them", SELECT_S), driver.wait(partial(window.step, 1))
+        yield ("Change its speed", None), driver.wait(change_speed)
+        yield ("Filter them", None), driver.wait(partial(window.browser.filter.setText, "race"))
+        driver.wait(window.browser.filter.clear)
+        driver.wait(window.browser.table.selectAll)
+        yield ("Change the speed of all", None), driver.pause(0, change_speed)
+        yield ("Half a second of the batch that follows", None), driver.pause(0.5)
+        yield ("Cancel it, until its threads end", CANCEL_S), driver.wait(window.job_bar.cancel)
 
-    _timed(lambda: None, idle)
     turns = [dict(turn()) for _ in range(TURNS)]
-    window.close()
-    gc.enable()
-    return {work: tuple(map(min, zip(*(each[work] for each in turns), strict=True))) for work in turns[0]}
+    return [_row(work, least(each[work, target_s] for each in turns), target_s) for work, target_s in turns[0]]
 
 
-def _timed(action, finished):
-    """The time until it has finished for three beats running, and the longest gap between two beats."""
-    beats, answers, loop, timer = [time.perf_counter()], [], QEventLoop(), QTimer(interval=BEAT_MS)
+def _papers(driver, sheet):
+    def turn():
+        driver.start_afresh()
+        driver.visit("Signal")
+        driver.add(sheet)
+        waits = driver.visit("Optimization"), driver.visit("Clustering"), driver.train()
+        return Wait(sum(wait.seconds for wait in waits), max(wait.stall_s for wait in waits))
 
-    def beat():
-        beats.append(time.perf_counter())
-        answers.append(bool(finished()))
-        if answers[-3:] == [True] * 3:
-            loop.quit()
+    yield _row(f"Optimise, cluster and train, on four {inputs.SOURCE}", least(turn() for _ in range(TURNS)), SECOND)
 
-    timer.timeout.connect(beat)
-    action()
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return beats[-1] - beats[0], max(later - earlier for earlier, later in pairwise(beats))
+
+def _long_recording(driver, sheet):
+    driver.start_afresh()
+    driver.visit("Signal")
+    stack = driver.window.panel("Signal").stack
+    drawn = driver.add(sheet, lambda: any(trace.end > inputs.LONG_S - 1 for trace in stack.waveform.traces))
+    rest = driver.wait()
+    yield _row("Add 31 million samples (10 minutes at 51.2 kHz): waveform and spectrum", drawn)
+    yield _row("Until their verdict", Wait(drawn.seconds + rest.seconds, rest.stall_s))
+    seconds, seen = _zoom_and_pan(stack.waveform)
+    rate = 1 / np.mean(seconds)
+    yield (
+        "Zoom and pan them, from 600 s to 2 ms",
+        f"{rate:.0f} frames/s; a one-sample spike {'is in every frame' if seen else 'was lost'}",
+        marked(f"{FRAMES_PER_S} frames/s", seen and rate >= FRAMES_PER_S),
+        at_most(max(seconds), STALL_S),
+    )
+    driver.wait(stack.waveform.reset_zoom)
+    driver.state.ask_save_path = lambda *_: sheet.with_name("waveform.csv")
+    yield _row("Cancel their export", _cancelling(driver, stack.waveform.export_csv), CANCEL_S)
+    anew = partial(driver.state.edit_setup, driver.state.selected, rpm=inputs.RPM + 1.0)
+    yield _row("Cancel their diagnosis", _cancelling(driver, anew), CANCEL_S)
+
+
+def _zoom_and_pan(waveform):
+    """Each frame's time, and whether the spike was drawn in all of them."""
+    at_s, seconds, seen = inputs.SPIKE_AT / inputs.LONG_FS_HZ, [], True
+    for width_s in np.geomspace(inputs.LONG_S, 0.002, 50):
+        for share in (0.3, 0.5, 0.7):
+            start = time.perf_counter()
+            waveform.zoom_to(at_s - share * width_s, at_s + (1 - share) * width_s)
+            waveform.canvas.viewport().repaint()
+            seconds.append(time.perf_counter() - start)
+            seen &= waveform.curves[0].getData()[1].max() == inputs.SPIKE
+    return seconds, seen
