@@ -25,5 +25,5 @@ class StorageError(SpallscopeError):
     """A project, model, setting or export cannot be opened or saved."""
 
 
-class Cancelled(SpallscopeError):
-    """The user stopped the work."""
+class Cancelled(Exception):
+    """The user stopped the work. It is no failure, so code that carries on past one bad file does not catch it."""

@@ -34,6 +34,15 @@ def size_in_si(unit: str | None, quantity: Quantity) -> float | None:
     return size if measures is quantity else None
 
 
+def factor_between(unit: str | None, into: str | None) -> float | None:
+    """What turns a value in one unit into another, or None if they do not measure the same quantity."""
+    if unit == into:
+        return 1.0
+    if unit in UNITS and into in UNITS and UNITS[unit][0] is UNITS[into][0]:
+        return UNITS[unit][1] / UNITS[into][1]
+    return None
+
+
 def require_positive(value: float | None, name: str) -> None:
     """Refuse a given value that is not a finite number above zero."""
     if value is not None and not (math.isfinite(value) and value > 0):

@@ -13,7 +13,7 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from spallscope.diagnosis.pipeline import diagnose
-from spallscope.errors import Cancelled, InputError, SpallscopeError
+from spallscope.errors import InputError, SpallscopeError
 from spallscope.findings import Diagnosis
 from spallscope.progress import SILENT, Progress
 from spallscope.readers.files import read_file
@@ -77,8 +77,6 @@ def _diagnose_file(
             recording = recording_from(contents, entry)
             diagnosis = diagnose(recording, model=model, progress=progress)
             outcomes.append(Outcome(index, diagnosis, None, recording.channel, contents.recorded_at))
-        except Cancelled:
-            raise
         except SpallscopeError as error:
             outcomes.append(Outcome(index, error=error, recorded_at=contents.recorded_at if contents else None))
         except MemoryError:

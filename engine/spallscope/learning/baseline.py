@@ -20,7 +20,7 @@ from spallscope.learning.signature import LENGTH, Signature, allowing_for_length
 from spallscope.learning.windows import PER_RECORDING, is_constant, length_at, windows_of
 from spallscope.progress import SILENT, Progress
 from spallscope.recording import Recording
-from spallscope.units import UNITS
+from spallscope.units import factor_between
 
 SAME_SPEED = 0.08  # a motor's slip under load, or the error of a stated speed
 SAME_ORDERS = 0.03
@@ -90,7 +90,7 @@ class Baseline:
             signature = Signature.of(windows_of(recording, reference.fs_hz, reference.length))
             windows = min(length_at(recording, reference.fs_hz) / reference.length, PER_RECORDING)
             limit = reference.limit * (1 + WIDENING_WITH_SPEED * _speed_difference(recording.rpm, point.rpm))
-            factor = _unit_factor(recording.unit, point.unit)
+            factor = factor_between(recording.unit, point.unit)
             # A recorder with another bandwidth gives another RMS.
             alike = same_rate(recording.fs_hz, point.references[0].fs_hz)
             ratio = rms * factor / point.rms if alike and factor and point.rms else None
@@ -155,7 +155,7 @@ def _learn_point(group: list[Example], progress: Progress) -> OperatingPoint:
                 bearings.setdefault(example.bearing, []).append(signature)
         pooled = tuple(Signature.pooled(signatures) for signatures in bearings.values())
         references.append(Reference(fs_hz, length, pooled, _limit(list(bearings.values()), pooled), step == 1))
-    factors = [_unit_factor(example.recording.unit, first.unit) for example in group]
+    factors = [factor_between(example.recording.unit, first.unit) for example in group]
     levels = [_rms(example.recording) * factor for example, factor in zip(group, factors, strict=True) if factor]
     rpm = float(np.median([example.recording.rpm for example in group])) if first.rpm else None
     rms = float(np.median(levels)) if all(factors) else None
@@ -203,14 +203,6 @@ def _speed_difference(rpm: float | None, other_rpm: float | None) -> float:
 
 def _same_type(one: Orders | None, other: Orders | None) -> bool:
     return one is None or other is None or np.allclose(astuple(one)[:2], astuple(other)[:2], rtol=SAME_ORDERS)
-
-
-def _unit_factor(unit: str | None, to_unit: str | None) -> float | None:
-    if unit == to_unit:
-        return 1.0
-    if unit in UNITS and to_unit in UNITS and UNITS[unit][0] is UNITS[to_unit][0]:
-        return UNITS[unit][1] / UNITS[to_unit][1]
-    return None
 
 
 def _rms(recording: Recording) -> float:

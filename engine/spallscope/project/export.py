@@ -10,12 +10,13 @@ from pathlib import Path
 
 from spallscope.findings import Method, Severity
 from spallscope.progress import SILENT, Progress
+from spallscope.project.limits import breaches
 from spallscope.project.records import Task
 from spallscope.storage import replacing
 
 COLUMNS = (
     *("file", "channel", "machine", "point", "serial", "side", "operator", "recorded_at"),
-    *("verdict", "spallscope_verdict", "also", "reason", "action", "error", "stale"),
+    *("verdict", "spallscope_verdict", "also", "reason", "action", "over_limit", "error", "stale"),
     *(level.name for level in fields(Severity)),
     *("entropy_distance", "entropy_limit", "rms_ratio", "rpm_used"),
     *(f"opinion_{method}" for method in Method),
@@ -53,6 +54,7 @@ def _row(task: Task) -> dict[str, object]:
         row |= {"spallscope_verdict": diagnosis.verdict, "also": " ".join(diagnosis.also), "rpm_used": diagnosis.rpm}
         row |= {"reason": diagnosis.reason, "action": diagnosis.action}
         row |= {f"opinion_{opinion.method}": opinion.condition for opinion in diagnosis.opinions}
+        row["over_limit"] = " ".join(breach.words for breach in breaches(diagnosis, task.point))
         row |= vars(diagnosis.baseline) if diagnosis.baseline else {}
     return row
 
@@ -66,5 +68,9 @@ def _cell(value: object) -> str:
         return f"{value:.7g}"
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds")
-    text = str(value)
-    return f"'{text}" if isinstance(value, str) and text.lstrip().startswith(FORMULA_STARTS) else text
+    return as_text(value) if isinstance(value, str) else str(value)
+
+
+def as_text(cell: str) -> str:
+    """A user's text, marked so that no spreadsheet runs it as a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) else str(cell)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spallscope.condition import Condition
-from spallscope.errors import Cancelled, InputError, SpallscopeError
+from spallscope.errors import InputError, SpallscopeError
 from spallscope.progress import SILENT, Progress
 from spallscope.project.records import Identity, Item
 from spallscope.project.tracking import fingerprint
@@ -55,8 +55,6 @@ def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arriv
                     listed.append(found)
                 else:
                     yield found
-        except Cancelled:
-            raise
         except SpallscopeError as error:
             yield error
     # Chosen together with its sheet, a file is added as the sheet describes it.
@@ -76,8 +74,6 @@ def channels_of(arrival: Arrival, progress: Progress = SILENT) -> list[Arrival]:
         return [replace(arrival, item=item)]
     try:
         outline = Outline.of(read_file(item.path, progress))
-    except Cancelled:
-        raise
     except SpallscopeError:
         return [replace(arrival, item=item)]
     channels = candidates(outline.channels)

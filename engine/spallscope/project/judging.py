@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from spallscope.diagnosis.batch import diagnose_all
 from spallscope.diagnosis.pipeline import Examination, examine
-from spallscope.errors import Cancelled, SpallscopeError
+from spallscope.errors import SpallscopeError
 from spallscope.progress import SILENT, Progress
 from spallscope.project.project import Finding
 from spallscope.project.records import NO_FOCUS, Result, Task
@@ -45,8 +45,6 @@ def examine_task(task: Task, progress: Progress = SILENT, earlier: Examined | No
         contents = contents or read_file(item.path, progress.part(0, 0.3))
         recording = recording_from(contents, item.entry)
         examination = examine(recording, model=model_for(task), focus=item.focus, progress=progress.part(0.3, 1))
-    except Cancelled:
-        raise
     except SpallscopeError as raised:
         error = raised
     result = Result(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spallscope.errors import Cancelled, SpallscopeError
+from spallscope.errors import SpallscopeError
 from spallscope.progress import SILENT, Progress
 from spallscope.project.intake import Arrival, channels_of, new_item
 from spallscope.project.records import Identity, Item
@@ -71,8 +71,6 @@ def _finished(path: Path, quiet_s: float, progress: Progress) -> bool:
         return False
     try:
         read_file(path, progress)
-    except Cancelled:
-        raise
     except SpallscopeError:
         return quiet_s >= GIVE_UP_S
     return True

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from spallscope.errors import ReadError, SpallscopeError
+from spallscope.errors import Cancelled, ReadError, SpallscopeError
 from spallscope.progress import SILENT, Progress
 from spallscope.readers.dates import moment_in_name
 from spallscope.readers.formats import Format, all_formats
@@ -37,7 +37,7 @@ def explaining_failures(path: Path) -> Iterator[None]:
         yield
     except ReadError as error:
         raise ReadError(f"Cannot read {path.name or path}: {error}.") from error
-    except SpallscopeError:
+    except (SpallscopeError, Cancelled):
         raise
     except FileNotFoundError as error:
         raise ReadError(f"Cannot find {path}: check its name and folder.") from error

@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from spallscope.progress import SILENT, Progress
-from spallscope.project.export import FORMULA_STARTS
+from spallscope.project.export import as_text
 from spallscope.storage import replacing
 from spallscope_gui import theme
 
@@ -56,8 +56,8 @@ def _cells(column: Column, done: int) -> list[str]:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
-        return "'" + value
+    if isinstance(value, str):
+        return as_text(value)
     return "" if value is None else str(value)
 
 

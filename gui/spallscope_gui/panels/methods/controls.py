@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QHeaderView, QTableView, QToolButton, QWidget
 
-from spallscope.project.export import FORMULA_STARTS
+from spallscope.project.export import as_text
 from spallscope_gui.widgets import dot, plain_tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -83,8 +83,7 @@ class _Rows(QAbstractTableModel):
 
 def _as_text(cell: str) -> str:
     """Pasted into a spreadsheet, a file's name stays one cell, and no formula."""
-    cell = " ".join(cell.split())
-    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+    return as_text(" ".join(cell.split()))
 
 
 class Table(QTableView):

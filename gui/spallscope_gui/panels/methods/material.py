@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from spallscope.errors import Cancelled, InputError, SpallscopeError
+from spallscope.errors import InputError, SpallscopeError
 from spallscope.learning.examples import Example, load_example, share_of_memory, spread_sample
 from spallscope.learning.windows import is_constant
 from spallscope.progress import Progress
@@ -56,8 +56,6 @@ class Shelf:
             try:
                 examples.append(self._read(item, share, progress.muted()))
                 used.append(item)
-            except Cancelled:
-                raise
             except SpallscopeError as error:
                 problems.append(str(error))
         if problems and not used:

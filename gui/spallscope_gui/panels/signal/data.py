@@ -11,7 +11,7 @@ from spallscope.errors import InputError
 from spallscope.findings import Focus
 from spallscope.progress import Progress
 from spallscope.project.records import Task
-from spallscope.units import UNITS, size_in_si
+from spallscope.units import factor_between
 from spallscope_gui.plots.marks import Range
 from spallscope_gui.plots.signals import Signals, prepare, stretch
 from spallscope_gui.plots.trace import Trace
@@ -87,20 +87,9 @@ def kurtogram_of(signals: Signals, progress: Progress) -> Kurtogram:
     return kurtogram(stretch(recording.samples, recording.fs_hz, signals.span_s), recording.fs_hz, progress)
 
 
-def conversion(unit: str | None, into: str | None) -> float | None:
-    """The factor between two units of one quantity, else None."""
-    if unit == into:
-        return 1.0
-    if into not in UNITS:
-        return None
-    quantity, size = UNITS[into or ""]
-    other = size_in_si(unit, quantity)
-    return other and other / size
-
-
 def matched(trace: Trace, unit: str | None, like: Trace, like_unit: str | None, stretch_x: float = 1.0) -> Trace:
     """An overlaid trace in the unit of the one under it, where that can be done."""
-    factor = conversion(unit, like_unit)
+    factor = factor_between(unit, like_unit)
     trace = replace(trace, step=trace.step * stretch_x)
     return replace(trace, gain=trace.gain * factor, unit=like.unit) if factor else trace
 
@@ -114,7 +103,7 @@ def differences(shown: Signals, rpm: float | None, other: Comparison, *, orders:
     elif not (rpm and other.rpm):
         notices.append("A speed is not known, so the lines may not match.")
     unit, other_unit = shown.unit or "no unit", other.signals.unit or "no unit"
-    if conversion(other.signals.unit, shown.unit) is None:
+    if factor_between(other.signals.unit, shown.unit) is None:
         notices.append(f"The units differ ({unit}, and {other_unit} overlaid): compare shapes, not heights.")
     elif unit != other_unit:
         notices.append(f"The overlay was converted from {other_unit} to {unit}.")
