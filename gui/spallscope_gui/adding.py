@@ -1,8 +1,7 @@
-"""Bringing recordings into the project: chosen, dropped, watched for, or found again after a move."""
+"""Bringing recordings into the project: chosen, dropped, or found again after a move."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,23 +19,22 @@ from spallscope.project.tracking import find_moved
 from spallscope_gui import jobs
 from spallscope_gui.session import Session
 from spallscope_gui.state import State
-from spallscope_gui.widgets import counted, is_typing
+from spallscope_gui.widgets import counted
 
 if TYPE_CHECKING:
     from spallscope.project.intake import Arrival
-    from spallscope.project.watching import FolderWatch
     from spallscope.readers.outline import Outline
 
-ADD, WATCH = "add", "watch"
+ADD = "add"
 SHOW_EVERY_MS = 150
 MOST_AT_ONCE = 500
-POLL_MS = 1000
 
 
 @dataclass
 class _Intake:
     """One request to add, from its first arrival to its last."""
 
+    earlier: frozenset[int] = frozenset()  # the ids that the project already had
     waiting: list[Arrival] = field(default_factory=list)
     added: list[Arrival] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -64,7 +62,7 @@ class Adder(QObject):
             self._later += others
         elif others:
             self._session.prepare_for_own_files()
-            self._intake = _Intake()
+            self._intake = _Intake(frozenset(self._state.project.items))
             self._state.worker.submit(
                 ADD,
                 partial(jobs.gather, others),
@@ -79,8 +77,9 @@ class Adder(QObject):
         items: Sequence[Item],
         labels: Mapping[Path, Condition] | None = None,
         outlines: Mapping[Path, Outline] | None = None,
+        new: Sequence[Item] = (),
     ) -> None:
-        """Show what the files hold, and ask once for what each group of similar files lacks."""
+        """Show what the files hold, and ask once for what they lack. Cancel takes the `new` ones out again."""
         from spallscope_gui.dialogs.import_dialog import ImportDialog
 
         entries = [replace(item.entry, label=item.label) for item in items]
@@ -93,7 +92,13 @@ class Adder(QObject):
             if self._state.view.item is None:
                 self._state.select(next((item.id for item in items if item.id in self._state.project.items), None))
 
+        def cancelled() -> None:
+            if new and self._state.project is project and self._state.remove(new):
+                self._state.say("Import cancelled.")
+
+        project = self._state.project
         dialog.accepted.connect(accepted)
+        dialog.rejected.connect(cancelled)
         dialog.finished.connect(dialog.deleteLater)
         self._state.project_changed.connect(dialog.reject)
         dialog.open()
@@ -160,76 +165,10 @@ class Adder(QObject):
         }
         lacking = {each.item.path for each in added if each.lacks_rate}
         if labels or len(lacking) > 1:
-            self.preview(items, labels, {each.item.path: each.outline for each in added if each.outline})
+            outlines = {each.item.path: each.outline for each in added if each.outline}
+            self.preview(items, labels, outlines, [item for item in items if item.id not in intake.earlier])
         later, self._later = self._later, []
         self.open_paths(later)
 
     def _forget(self) -> None:
         self._intake = _Intake()
-
-
-class Watcher(QObject):
-    """Adds and diagnoses each new recording in a folder."""
-
-    changed = Signal()
-
-    def __init__(self, state: State, session: Session) -> None:
-        super().__init__(state)
-        self._state, self._session = state, session
-        self._watch: FolderWatch | None = None
-        self._newest: int | None = None
-        self._unreachable = False
-        self._next_poll = QTimer(self, singleShot=True, interval=POLL_MS)
-        self._next_poll.timeout.connect(self._poll)
-        state.project_changed.connect(self.stop)
-
-    @property
-    def folder(self) -> Path | None:
-        return self._watch.folder if self._watch else None
-
-    def start(self, folder: Path) -> None:
-        from spallscope.project.watching import FolderWatch
-
-        self._session.prepare_for_own_files()
-        self._watch = FolderWatch(folder, (item.path for item in self._state.project.items.values()))
-        self._newest = self._state.view.item.id if self._state.view.item else None
-        self.changed.emit()
-        self._poll()
-
-    def stop(self) -> None:
-        self._watch = None
-        self._state.worker.cancel(WATCH)
-        self.changed.emit()
-
-    def _poll(self) -> None:
-        if self._watch is not None:
-            self._state.worker.submit(
-                WATCH, partial(self._watch.poll, time.monotonic()), self._arrived, failed=self._failed
-            )
-
-    def _failed(self, error: SpallscopeError) -> None:
-        if not self._unreachable:
-            self._state.warn(f"{error} Watching goes on when it is back.")
-        self._unreachable = True
-        self._next_poll.start()
-
-    def _arrived(self, finished: list[Item]) -> None:
-        from spallscope.project.watching import like_its_neighbours
-
-        self._unreachable = False
-        self._next_poll.start()
-        state = self._state
-        if not finished:
-            return
-        others = list(state.project.items.values())
-        items = state.add([like_its_neighbours(item, others) for item in finished])
-        if not items:  # they cannot be saved: the window has said why
-            self.stop()
-            return
-        state.accept_content(items)
-        state.diagnose(items)
-        state.say(f"{items[-1].path.name} arrived at {time.strftime('%H:%M:%S')}.")
-        # The view follows the bench, unless the user has turned to another recording or is typing.
-        if [item.id for item in state.selected] in ([], [self._newest]) and not is_typing():
-            self._newest = items[-1].id
-            state.select(self._newest)

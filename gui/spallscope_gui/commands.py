@@ -15,11 +15,12 @@ from spallscope.project.records import Item
 from spallscope.project.store import SUFFIX
 from spallscope.recording import Setup
 from spallscope_gui import jobs
-from spallscope_gui.adding import Adder, Watcher
+from spallscope_gui.adding import Adder
 from spallscope_gui.dialogs.file_choice import PROJECTS, ask_files, ask_folder, ask_save_path
 from spallscope_gui.dialogs.overrule_dialog import OverruleDialog
 from spallscope_gui.session import Session
 from spallscope_gui.state import State
+from spallscope_gui.watcher import Watcher
 from spallscope_gui.widgets import counted
 
 PROJECT_FILES = f"Spallscope projects (*{SUFFIX})"
@@ -106,7 +107,12 @@ class Commands(QObject):
         name = items[0].identity.serial or items[0].path.stem if len(items) == 1 else state.project.name
         title = f"Report on {counted(len(ids), 'recording')}"
         if path := state.ask_save_path(self._window, title, f"{name} report.pdf", "PDF documents (*.pdf)"):
-            work = partial(jobs.write_report, path, state.tasks(ids), state.project.name)
+            from spallscope_gui.report.history import histories_of
+
+            tasks = state.tasks(ids)
+            work = partial(
+                jobs.write_report, path, tasks, state.project.name, histories=histories_of(state.project, tasks)
+            )
             state.worker.submit(
                 f"export {path}", work, lambda _: state.written.emit(path), activity="Writing the report"
             )

@@ -133,7 +133,7 @@ class MainWindow(QMainWindow):
         if self._pages.currentWidget() is self._columns:
             settings.setValue("layout/columns", self._columns.saveState())
             settings.setValue("layout/side", self._side.saveState())
-        self.commands.watcher.stop()
+        self.commands.watcher.suspend()
         self.hide()  # a job may need a moment to notice
         self.commands.session.close()
         event.accept()
@@ -244,7 +244,6 @@ class MainWindow(QMainWindow):
             if project.path
             else "Spallscope"
         )
-        self._simulated.setVisible(project.simulated)
         if project.simulated:
             self._project_name.setText("Your own files will open in a project of their own.")
         elif project.path and self.commands.session.is_untitled:
@@ -258,6 +257,9 @@ class MainWindow(QMainWindow):
         if bool(items) != (self._pages.currentWidget() is self._columns):
             self._pages.setCurrentIndex(1 if items else 0)
             self.browser.table.setFocus()
+        simulated = sum(item.simulated for item in items)
+        self._simulated.setText("Simulated data" if simulated == len(items) else "Partly simulated")
+        self._simulated.setVisible(simulated > 0)
         missing = sum(item.missing for item in items)
         changed = [item for item in items if item.changed]
         remedy: tuple = ()

@@ -18,6 +18,7 @@ from spallscope.project.project import Project
 from spallscope.project.store import SUFFIX
 from spallscope.storage import user_folder
 from spallscope_gui import jobs
+from spallscope_gui.remembered import WATCHED, carry_over, recall
 from spallscope_gui.state import State
 
 OPEN = "open"
@@ -86,11 +87,13 @@ class Session(QObject):
         project = self._state.project
         self._state.selection_leaving.emit()
         left = project.path if self.is_untitled and not project.read_only else None
+        old_path = project.path
         try:
             project.save_as(path)
         except StorageError as error:
             self._state.storage_failed.emit(str(error))
             return
+        carry_over(self._state.settings, old_path, project.path)
         self._discard(left)
         self._remember(project.path, first=True)
         self.renamed.emit()
@@ -136,7 +139,9 @@ class Session(QObject):
 
     def _empty_untitled(self) -> Path | None:
         project = self._state.project
-        empty = not project.items and not any(project.model_ids)
+        empty = (
+            not project.items and not any(project.model_ids) and not recall(self._state.settings, project.path, WATCHED)
+        )
         return project.path if self.is_untitled and empty and not project.read_only else None
 
     def _discard(self, path: Path | None) -> None:

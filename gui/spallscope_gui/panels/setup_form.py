@@ -16,6 +16,7 @@ from spallscope.recording import MachineClass, Recording, Setup
 from spallscope.units import UNITS, Quantity, require_positive, rpm_from_wheel, size_in_si
 from spallscope_gui.panels.bearing_field import BearingField
 from spallscope_gui.panels.fields import MIXED, Choice, Field, Form, common, number_text
+from spallscope_gui.state import user_settings
 from spallscope_gui.widgets import InlineError, Label, parse_number, restyle
 
 MACHINE_CLASSES = (
@@ -26,6 +27,7 @@ MACHINE_CLASSES = (
     ("Over 300 kW, flexible", MachineClass.LARGE_FLEXIBLE),
 )
 RPM, HZ, KMH = "rpm", "Hz", "km/h"
+WHEEL_SETTING = "wheel_diameter_mm"
 GROUPED = re.compile(r"([1-9]\d?)[.,](\d{3})")  # thousands in one country, and decimals in the next
 
 
@@ -39,6 +41,7 @@ class SetupForm(QWidget):
         self._rate_missing = False
         self._file_rpm: float | None = None
         self.rate, self.speed, self.wheel, self.sensitivity = Field(), Field(), Field(), Field()
+        self.wheel.display(str(user_settings().value(WHEEL_SETTING) or ""))
         self.speed_unit = Choice([(unit, unit) for unit in (RPM, HZ, KMH)])
         self.speed_unit.setAccessibleName("Unit of speed")
         self.bearing = BearingField()
@@ -98,7 +101,7 @@ class SetupForm(QWidget):
         self.rate.display(_text(fs_hz), own_rate or ("Not in the file: type it" if rate_missing else "From the file"))
         own_rpm = None if rpm else file_rpm or (recording.rpm if recording else None)
         if not self._speed_in_doubt:
-            hint = "Needed to name the part" if examined else "From the file"
+            hint = "Not in the file: type it" if examined else "From the file"
             if own_rpm:
                 hint = f"{self._speed_text(own_rpm) or f'{own_rpm:g} rpm'}, from the file"
             elif rpm and rpm is not MIXED:  # shows while km/h still lacks its wheel
@@ -181,6 +184,7 @@ class SetupForm(QWidget):
 
     def _wheel_typed(self, text: str) -> None:
         self.wheel.display(text)
+        user_settings().setValue(WHEEL_SETTING, text)
         if self.speed.text():
             self._emit("rpm", self._typed_rpm)
         else:

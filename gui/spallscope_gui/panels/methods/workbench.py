@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from enum import Enum
 from typing import TYPE_CHECKING
 
+import msgspec
 from PySide6.QtCore import QObject, Signal
 
+from spallscope.errors import InputError
 from spallscope.learning.settings import DEFAULTS, TrainingSettings
 from spallscope.project.records import Item
 from spallscope_gui.panels.methods.material import Shelf
+from spallscope_gui.remembered import METHOD_SETTINGS, recall, remember
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
@@ -50,15 +54,25 @@ class Workbench(QObject):
         self.changed.emit()
 
     def set_settings(self, settings: TrainingSettings) -> None:
+        self._use(settings)
+        remember(
+            self._state.settings, self._state.project.path, METHOD_SETTINGS, msgspec.json.encode(settings).decode()
+        )
+
+    def _use(self, settings: TrainingSettings) -> None:
         self._state.worker.cancel("recall settings")
         self.settings = settings
         self.changed.emit()
 
     def _start_afresh(self) -> None:
-        """A project starts from the settings of the model that was trained in it."""
+        """A project starts from the settings last chosen in it, else from those of the model that was trained in it."""
         self.scope = None
         self.shelf = Shelf()
-        self.set_settings(DEFAULTS)
+        with suppress(msgspec.DecodeError, InputError):
+            chosen = recall(self._state.settings, self._state.project.path, METHOD_SETTINGS)
+            self._use(msgspec.json.decode(chosen, type=TrainingSettings))
+            return
+        self._use(DEFAULTS)
         stored = self._state.project.model
         if stored and stored.trained_on:
-            self._state.worker.submit("recall settings", lambda _: stored.model.settings, self.set_settings, owner=self)
+            self._state.worker.submit("recall settings", lambda _: stored.model.settings, self._use, owner=self)
