@@ -81,6 +81,7 @@ def _write_report(path: Path, project_path: Path) -> int:
     from spallscope.errors import InputError, SpallscopeError
     from spallscope.project.project import Project
     from spallscope_gui import jobs
+    from spallscope_gui.report.history import histories_of
 
     if sys.platform == "linux":  # elsewhere there is always a display, and only its platform knows the fonts
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -92,8 +93,9 @@ def _write_report(path: Path, project_path: Path) -> int:
             if project.holds(path):
                 raise InputError(f"{path.name} is part of the project, and is never overwritten: choose another name.")
             tasks = [project.task(item) for item in project.items.values()]
+            histories = histories_of(project, tasks)
         with progress_bar("Writing the report") as progress:
-            jobs.write_report(path, tasks, project.name, progress)
+            jobs.write_report(path, tasks, project.name, progress, histories)
     except SpallscopeError as error:
         warn(str(error))
         return 1

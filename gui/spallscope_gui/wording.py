@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from spallscope.condition import Condition
 from spallscope.findings import Diagnosis, Focus, Opinion, Split
+from spallscope.project.limits import Breach
 from spallscope.project.records import Item, Overrule
 from spallscope_gui.plots.numbers import band_words, figure, span_words
 
@@ -15,7 +18,15 @@ _HELD_OUT = {
 
 
 def when(item: Item) -> str:
-    return f"{item.recorded_at:%Y-%m-%d %H:%M}" if item.recorded_at else "Undated"
+    """A date that is only the file's says so."""
+    if item.recorded_at is None:
+        return "Undated"
+    return f"{item.recorded_at:%Y-%m-%d %H:%M}" + ("" if is_dated(item) else " (file saved)")
+
+
+def recorded_words(item: Item) -> str:
+    """For a signed page, where the time of a copy must not pass for that of the measurement."""
+    return when(item) if is_dated(item) else "Not given"
 
 
 def is_dated(item: Item) -> bool:
@@ -27,6 +38,15 @@ def grade_words(diagnosis: Diagnosis) -> str:
     """Empty where there is no damage to grade."""
     grade = diagnosis.severity.grade
     return grade.name.capitalize() if grade else ""
+
+
+def action_words(diagnosis: Diagnosis, over: Sequence[Breach]) -> str:
+    """A bearing is not passed while one of the workshop's limits is exceeded."""
+    if not over or diagnosis.verdict is not Condition.HEALTHY:
+        return diagnosis.action
+    if over[0].alarm:
+        return "Find the cause of the high level before the machine goes back into service."
+    return "Look for the cause of the raised level, and record again soon."
 
 
 def also_words(diagnosis: Diagnosis) -> str:

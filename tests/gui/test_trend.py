@@ -57,5 +57,5 @@ def test_a_point_is_trended_against_its_baseline_and_limits(qtbot, state, add):
 
     level.clicked.emit(level.times[6] + 600, 0.1, False)
     assert state.view.item.id == items[6].id
-    assert level.columns()[2].cells(6, 7) == [Condition.OUTER_RACE]
+    assert level.columns()[3].cells(6, 7) == [Condition.OUTER_RACE]
     settle(qtbot, state)

@@ -17,6 +17,7 @@ from spallscope_gui.panels.fields import MIXED, MIXED_WORDS, Choice, Field, Form
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.state import State
 from spallscope_gui.widgets import InlineError
+from spallscope_gui.wording import is_dated, when
 
 DATE_FORMAT = "%Y-%m-%d %H:%M"
 YEARS = range(1971, 2200)
@@ -55,11 +56,10 @@ class IdentityPanel(Panel):
         for name, field in self.fields.items():
             field.display(common(getattr(item.identity, name) for item in items), IDENTITY[name][1])
         date = common(item.identity.date for item in items)
-        own = items[0].recorded_at if len(items) == 1 else None
-        self.date.display(
-            f"{date:{DATE_FORMAT}}" if isinstance(date, datetime) else date,
-            f"{own:{DATE_FORMAT}}, from the file" if own else "From the file",
-        )
+        hint = "From the file"
+        if len(items) == 1 and items[0].recorded_at:
+            hint = when(items[0]) + (", from the file" if is_dated(items[0]) else "")
+        self.date.display(f"{date:{DATE_FORMAT}}" if isinstance(date, datetime) else date, hint)
 
     def _in_use(self, name: str) -> list[str]:
         return [getattr(item.identity, name) for item in self.state.project.items.values()]

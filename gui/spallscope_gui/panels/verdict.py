@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from spallscope.condition import Condition
-from spallscope.findings import Diagnosis, Grade
+from spallscope.findings import Diagnosis, Grade, Method
+from spallscope.project.limits import Breach, breaches
 from spallscope_gui import theme, wording
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.plots.canvas import small_font
@@ -21,6 +22,18 @@ if TYPE_CHECKING:
 
 _VERDICT_SCALE = 1.65
 _FIGURES_ACROSS = 3
+_OPINIONS_ON_OFFER = (
+    (
+        {Method.BASELINE},
+        *("No baseline yet", "Set one", "Trend"),
+        "Healthy recordings of this measuring point add an opinion that notices a change early.",
+    ),
+    (
+        {Method.GATH_GEVA, Method.ELM_ADABOOST},
+        *("No trained model yet", "Train one", "Classifier"),
+        "Labelled recordings from your bench add two opinions.",
+    ),
+)
 
 
 class EvidenceLink(QPushButton):
@@ -52,6 +65,7 @@ class VerdictCard(Panel):
         self.verdict.setFont(font)
         self.standing, self.reason, self.action = _paragraph(), _paragraph(), _paragraph("heading")
         self.caution, self.error, self.notices = InlineError("notice"), InlineError(), InlineError("notice")
+        self.alarms, self.warnings = InlineError(), InlineError("notice")
         self.details = QWidget()
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
@@ -61,11 +75,12 @@ class VerdictCard(Panel):
             line.addWidget(left, 1)
             line.addWidget(right, alignment=Qt.AlignmentFlag.AlignVCenter)
             self._column.addLayout(line)
-        for widget in (self.standing, self.error, self.caution, self.reason, self.action, self.notices, self.details):
+        flags = self.error, self.alarms, self.warnings, self.caution
+        for widget in (self.standing, *flags, self.reason, self.action, self.notices, self.details):
             self._column.addWidget(widget)
         self._column.addStretch()
         self._detailed: object = None
-        self.follow(state.view_changed, theme.changed)
+        self.follow(state.view_changed, state.items_changed, theme.changed)
 
     def refresh(self) -> None:
         view, colours = self.state.view, theme.current()
@@ -77,7 +92,10 @@ class VerdictCard(Panel):
         self.overrule_button.setText("Change…" if overrule else "Overrule…")
         self.verdict.setText(verdict.words.capitalize() if verdict else "Diagnosing…" if view.busy else "No verdict")
         _paint(self.verdict, f"color: {colours.muted if view.stale and not overrule else colours.colour(verdict)}")
-        self._show_grade(diagnosis if verdict is computed else None)
+        over = breaches(diagnosis, self.state.project.task(item).point if item else None)
+        self._show_grade(diagnosis if verdict is computed else None, over)
+        self.alarms.say("\n".join(each.words for each in over if each.alarm))
+        self.warnings.say("\n".join(each.words for each in over if not each.alarm))
 
         standing = [wording.overrule_words(overrule, computed)] if overrule else []
         if computed and verdict is not computed:
@@ -88,7 +106,7 @@ class VerdictCard(Panel):
         self.caution.say(self._cautions())
         hint = "" if item else "Select a recording, and it is diagnosed at once."
         _write(self.reason, diagnosis.reason if diagnosis else hint)
-        _write(self.action, diagnosis.action if diagnosis and verdict is computed else "")
+        _write(self.action, wording.action_words(diagnosis, over) if diagnosis and verdict is computed else "")
         self.notices.say("\n".join(filter(None, (diagnosis.disagreement, *diagnosis.notices))) if diagnosis else "")
         if (diagnosis, colours) != self._detailed:
             self._detailed = diagnosis, colours
@@ -107,13 +125,18 @@ class VerdictCard(Panel):
             cautions.append(f"Trial, not stored: {focus}." if view.trial else f"Found in your {focus}.")
         return "\n".join(cautions)
 
-    def _show_grade(self, diagnosis: Diagnosis | None) -> None:
+    def _show_grade(self, diagnosis: Diagnosis | None, over: Sequence[Breach]) -> None:
+        """Where there is no damage to grade, a level over its limit takes the place."""
         colours = theme.current()
-        _write(self.grade, wording.grade_words(diagnosis) if diagnosis else "")
+        words = wording.grade_words(diagnosis) if diagnosis else ""
+        grade = (diagnosis and diagnosis.severity.grade) or Grade.NONE
+        if over and not words:
+            words, grade = over[0].status.capitalize(), Grade.SEVERE if over[0].alarm else Grade.ADVANCED
+        _write(self.grade, words)
         ink, tint = {
             Grade.ADVANCED: (colours.warning, colours.warning_tint),
             Grade.SEVERE: (colours.error, colours.error_tint),
-        }.get((diagnosis and diagnosis.severity.grade) or Grade.NONE, (colours.text, colours.hover))
+        }.get(grade, (colours.text, colours.hover))
         _paint(self.grade, f"color: {ink}; background: {tint}; border-radius: 5px; padding: 3px 8px; font-weight: 600")
 
     def _show_details(self, diagnosis: Diagnosis | None) -> None:
@@ -135,9 +158,22 @@ class VerdictCard(Panel):
                     detail.setFont(small_font())
                     detail.setText(wording.opinion_words(opinion))
                     column.addWidget(detail)
+            self._offer_missing_opinions(column, diagnosis)
         self._column.replaceWidget(old, self.details)
         old.setParent(None)
         old.deleteLater()
+
+    def _offer_missing_opinions(self, column: QVBoxLayout, diagnosis: Diagnosis) -> None:
+        heard = {opinion.method for opinion in diagnosis.opinions}
+        for methods, name, link_words, tab, tip in _OPINIONS_ON_OFFER:
+            if not heard & methods:
+                link = button(link_words, partial(self.state.show_tab, tab), "link")
+                link.setStyleSheet("padding: 0; min-height: 0")
+                link.setToolTip(tip)
+                line = QHBoxLayout()
+                line.addWidget(ElidedLabel(name, "muted"), 1)
+                line.addWidget(link)
+                column.addLayout(line)
 
 
 def _paragraph(role: str = "") -> Label:

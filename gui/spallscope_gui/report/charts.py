@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -31,10 +31,15 @@ class Figure:
     shaded: Range | None = None
 
 
+def plot_area(whole: QRectF) -> QRectF:
+    """What the title and the axes leave."""
+    return whole.adjusted(_AXIS_WIDTH, _TITLE_HEIGHT, -2, -_TICKS_HEIGHT)
+
+
 def draw_figure(paper: Paper, figure: Figure, height: float) -> None:
     paper.make_room(height)
     painter = paper.painter
-    area = QRectF(LEFT, paper.y, WIDTH, height).adjusted(_AXIS_WIDTH, _TITLE_HEIGHT, -2, -_TICKS_HEIGHT)
+    area = plot_area(QRectF(LEFT, paper.y, WIDTH, height))
     bottom = paper.y + height
     paper.paragraph(figure.title, BODY - 1, bold=True)
     paper.y = bottom
@@ -47,7 +52,8 @@ def draw_figure(paper: Paper, figure: Figure, height: float) -> None:
         else (low - span / 20, low + span * 1.05)
     )
     frame = Frame(area, figure.x_range, y_range)
-    _draw_axes(paper, frame, figure.x_unit)
+    step = round_step(figure.x_range[1] - figure.x_range[0], 10)
+    draw_axes(paper, frame, {x: f"{tick_text(x, step)} {figure.x_unit}" for x in multiples(step, *figure.x_range)})
     painter.save()
     painter.setClipRect(area.adjusted(-1, -1, 1, 1))
     if figure.shaded:
@@ -64,14 +70,12 @@ def draw_figure(paper: Paper, figure: Figure, height: float) -> None:
     painter.restore()
 
 
-def _draw_axes(paper: Paper, frame: Frame, x_unit: str) -> None:
+def draw_axes(paper: Paper, frame: Frame, x_ticks: Mapping[float, str]) -> None:
     area, painter = frame.area, paper.painter
-    step = round_step(frame.x_range[1] - frame.x_range[0], 10)
-    for value in multiples(step, *frame.x_range):
+    for value, words in x_ticks.items():
         x = frame.x(value)
         painter.setPen(QPen(QColor(LIGHT.grid), 0.6))
         painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        words = f"{tick_text(value, step)} {x_unit}"
         paper.label(QRectF(x - 35, area.bottom() + 1, 70, 13), words, Qt.AlignmentFlag.AlignHCenter)
     step = round_step(frame.y_range[1] - frame.y_range[0], max(area.height() / 20, 4))
     for value in multiples(step, *frame.y_range):

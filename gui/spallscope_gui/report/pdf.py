@@ -12,22 +12,27 @@ from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
 
 from spallscope.errors import InputError
 from spallscope.progress import SILENT, Progress
+from spallscope.project.limits import breaches
 from spallscope.project.records import Task
 from spallscope.storage import replacing
 from spallscope.version import __version__
+from spallscope_gui.report.history import Histories, brought_in_line, trends_of
 from spallscope_gui.report.paper import DOTS_PER_INCH, SMALL, Paper
 from spallscope_gui.report.recording_page import verdict_words, write_page
 from spallscope_gui.theme import LIGHT
-from spallscope_gui.wording import when
+from spallscope_gui.wording import recorded_words
 
-_HEADINGS = ("No.", "Machine, point, serial", "Recording", "Date", "Verdict", "Remarks")
+_HEADINGS = ("No.", "Machine, point, serial", "Recording", "Recorded", "Verdict", "Remarks")
 _SHARES = (0.05, 0.22, 0.22, 0.14, 0.25, 0.12)
 
 
-def write_report(path: Path, tasks: Sequence[Task], *, title: str, progress: Progress = SILENT) -> None:
+def write_report(
+    path: Path, tasks: Sequence[Task], *, title: str, histories: Histories | None = None, progress: Progress = SILENT
+) -> None:
     """A page for each recording, in the order given; several begin with a summary table."""
     if not tasks:
         raise InputError("There are no recordings to report on.")
+    histories = brought_in_line(histories or {}, tasks)
     encoded = QBuffer()
     encoded.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(encoded)
@@ -43,7 +48,8 @@ def write_report(path: Path, tasks: Sequence[Task], *, title: str, progress: Pro
         for done, task in enumerate(tasks):
             part = progress.part(done / len(tasks), (done + 1) / len(tasks))
             progress.report(done / len(tasks), f"Recording {done + 1} of {len(tasks)}")
-            write_page(paper, task, done + 1 if len(tasks) > 1 else None, part.muted() if len(tasks) > 1 else part)
+            number = done + 1 if len(tasks) > 1 else None
+            write_page(paper, task, trends_of(task, histories), number, part.muted() if len(tasks) > 1 else part)
     progress.check()
     with replacing(path) as draft:
         draft.write_bytes(encoded.data().data())
@@ -58,18 +64,23 @@ def _write_summary(paper: Paper, tasks: Sequence[Task], title: str, progress: Pr
         paper.paragraph(words, colour=LIGHT.warning, bold=True, tint=LIGHT.warning_tint)
     counts = Counter(task.item.verdict.words if task.item.verdict else "without a verdict" for task in tasks)
     paper.paragraph(f"{len(tasks)} recordings: {', '.join(f'{count} {words}' for words, count in counts.items())}.")
+    worst = Counter(each.status for task in tasks for each in breaches(task.item.diagnosis, task.point)[:1])
+    if worst:
+        words = f"Against the workshop's limits: {', '.join(f'{count} {status}' for status, count in worst.items())}."
+        paper.paragraph(words, colour=LIGHT.error, bold=True)
     for number, task in enumerate(tasks, 1):
         progress.check()
         item, identity = task.item, task.item.identity
         whose = " · ".join(filter(None, (identity.machine, identity.point, identity.serial, identity.side)))
-        cells = (str(number), whose, item.name, when(item), verdict_words(item), _remarks(task))
+        cells = (str(number), whose, item.name, recorded_words(item), verdict_words(item), _remarks(task))
         if paper.make_room(paper.row_height(cells, _SHARES, SMALL) + 6) or number == 1:
             paper.y += 4
             paper.row(_HEADINGS, _SHARES, SMALL, [LIGHT.muted] * len(_HEADINGS))
             paper.y += 3
         paper.rule(paper.y)
         paper.y += 2
-        paper.row(cells, _SHARES, SMALL, ["", "", "", "", LIGHT.colour(item.verdict), ""])
+        flag = LIGHT.error if breaches(item.diagnosis, task.point) else ""
+        paper.row(cells, _SHARES, SMALL, ["", "", "", "", LIGHT.colour(item.verdict), flag])
         paper.y += 3
     paper.signatures()
 
@@ -84,4 +95,5 @@ def _remarks(task: Task) -> str:
         "file changed": item.changed,
         "simulated": item.simulated,
     }
-    return ", ".join(words for words, holds in remarks.items() if holds)
+    over = [each.status for each in breaches(item.diagnosis, task.point)[:1]]
+    return ", ".join(over + [words for words, holds in remarks.items() if holds])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from spallscope.dsp.outline import Outline
 from spallscope.dsp.snapping import snap
@@ -10,18 +11,20 @@ from spallscope.dsp.spectrum import Spectrum
 from spallscope.errors import InputError
 from spallscope.progress import Progress
 from spallscope.project.judging import Examined, examine_task
+from spallscope.project.limits import breaches
 from spallscope.project.records import Item, Task
 from spallscope.recording import Recording
 from spallscope_gui import wording
 from spallscope_gui.plots.fault_lines import fault_marks, named_faults, telling_range_hz
 from spallscope_gui.plots.numbers import band_words, hertz
 from spallscope_gui.plots.signals import prepare
+from spallscope_gui.report import history
 from spallscope_gui.report.charts import Figure, draw_figure
 from spallscope_gui.report.paper import BOTTOM, SMALL, Paper
 from spallscope_gui.theme import LIGHT
 
 SIMULATED = "SIMULATED DATA: not a measurement of a real bearing."
-_PLOTS_HEIGHT = (330, 680)  # the least and the most
+_PLOTS_HEIGHT = (290, 680)  # the least and the most
 _SIGNATURES_HEIGHT = 50
 
 
@@ -34,20 +37,24 @@ def verdict_words(item: Item) -> str:
     return item.verdict.words.capitalize() + (f", {grade} damage" if grade else "")
 
 
-def write_page(paper: Paper, task: Task, number: int | None, progress: Progress) -> None:
+def write_page(
+    paper: Paper, task: Task, trends: Sequence[history.Trend], number: int | None, progress: Progress
+) -> None:
     """`number` is the recording's place in the summary, if there is one."""
     item, identity = task.item, task.item.identity
     examined = examine_task(task, progress.part(0, 0.7))
     paper.new_page()
     paper.paragraph("Bearing inspection report" + (f", no. {number}" if number else ""), 17, bold=True)
     paper.paragraph(SIMULATED if item.simulated else "", colour=LIGHT.warning, bold=True, tint=LIGHT.warning_tint)
-    dated = "Recorded" if wording.is_dated(item) else "File saved"
     facts = [
         ("Machine", identity.machine),
         ("Measuring point", identity.point),
         ("Wheelset or serial", identity.serial),
+        ("Side", identity.side),
+        ("Operator", identity.operator),
+        ("Recorded", wording.recorded_words(item)),
     ]
-    paper.facts([*facts, ("Side", identity.side), ("Operator", identity.operator), (dated, wording.when(item))], 3)
+    paper.facts(facts, 3)
     _write_verdict(paper, task)
     on_disk = examined.finding.on_disk
     same_file = on_disk is not None and item.result is not None and on_disk.sha256 == item.result.basis.sha256
@@ -58,18 +65,24 @@ def write_page(paper: Paper, task: Task, number: int | None, progress: Progress)
         figures = _figures(item, examined, progress.part(0.7, 1)) if same_file and not task.stale else []
     except InputError as error:
         figures, why = [], error
-    room = BOTTOM - _SIGNATURES_HEIGHT - paper.y
+    room = BOTTOM - _SIGNATURES_HEIGHT - paper.y - (history.HEIGHT if trends else 0)
     height = min(room, _PLOTS_HEIGHT[1]) if room >= _PLOTS_HEIGHT[0] else _PLOTS_HEIGHT[1]
     for figure in figures:
         draw_figure(paper, figure, height * figure.share)
     if not figures and item.diagnosis:
         paper.paragraph(f"No plots: the result above is the stored one. {why}", tint=LIGHT.warning_tint)
+    if trends:
+        history.draw_trends(paper, trends, item)
     paper.signatures()
 
 
 def _write_verdict(paper: Paper, task: Task) -> None:
     item, diagnosis = task.item, task.item.diagnosis
     paper.paragraph(verdict_words(item), 22, LIGHT.colour(item.verdict), bold=True)
+    over = breaches(diagnosis, task.point)
+    for breach in over:
+        ink, tint = (LIGHT.error, LIGHT.error_tint) if breach.alarm else (LIGHT.warning, LIGHT.warning_tint)
+        paper.paragraph(breach.words, colour=ink, bold=True, tint=tint)
     if item.overrule:
         paper.paragraph(wording.overrule_words(item.overrule, diagnosis.verdict if diagnosis else None), bold=True)
     if diagnosis is None:
@@ -77,7 +90,7 @@ def _write_verdict(paper: Paper, task: Task) -> None:
     elif diagnosis.verdict is item.verdict:
         paper.paragraph(wording.also_words(diagnosis), bold=True)
         paper.paragraph(diagnosis.reason)
-        paper.paragraph(f"Action: {diagnosis.action}", bold=True)
+        paper.paragraph(f"Action: {wording.action_words(diagnosis, over)}", bold=True)
     else:
         paper.paragraph(f"Spallscope's own verdict: {diagnosis.verdict.words}. {diagnosis.reason}")
     cautions = [f"Out of date. {task.stale}" if task.stale else None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
@@ -10,10 +11,11 @@ from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QListWi
 
 from spallscope.condition import FAULTS, Condition
 from spallscope.errors import InputError
+from spallscope.project.limits import Measure
 from spallscope.project.records import Item, Limit, Point
 from spallscope_gui.dialogs.dialog import Dialog
 from spallscope_gui.panels.fields import number_text
-from spallscope_gui.panels.trend.levels import Measure
+from spallscope_gui.plots.numbers import figure
 from spallscope_gui.widgets import Label, counted, parse_number
 from spallscope_gui.wording import when
 
@@ -66,14 +68,20 @@ class LimitsDialog(Dialog):
     def __init__(self, parent: QWidget, state: State, point: Point, levels: Sequence[Measure]) -> None:
         super().__init__(parent, "The workshop's limits", "Save")
         self._state, self._point = state, point
-        words = f"Lines for the trend of {point.title}. Leave a row empty to use the ISO zones or the baseline."
+        words = (
+            f"A recording of {point.title} that reaches one of these is flagged beside its verdict. "
+            "Where a row is empty, the trend shows the ISO zones or the baseline's lines."
+        )
         self.body.addWidget(Label(words, wrap=True))
         grid = QGridLayout()
         self.body.addLayout(grid)
         self.fields: dict[str, list[QLineEdit]] = {}
-        for column, name in enumerate(("Warning", "Alarm"), 1):
+        for column, name in enumerate(("Warning", "Alarm", "Latest"), 1):
             grid.addWidget(Label(name, "muted"), 0, column)
+        latest = state.project.items_at(point.key)[-1].diagnosis
         for row, level in enumerate(levels, 1):
+            value = level.of(latest)
+            grid.addWidget(Label("–" if math.isnan(value) else figure(value), "muted"), row, 3)
             limit = point.limit(level.key)
             grid.addWidget(Label(f"{level.words}, {level.unit}" if level.unit else level.words), row, 0)
             self.fields[level.key] = [QLineEdit(number_text(value)) for value in (limit.warning, limit.alarm)]

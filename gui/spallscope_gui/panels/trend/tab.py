@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
 
 from spallscope.condition import FAULTS, Condition
+from spallscope.project.limits import FAULT_LINES, LEVELS, Measure
 from spallscope.project.records import Item, Limit, Point, PointKey
 from spallscope_gui import theme
+from spallscope_gui.levels import known_levels, limit_for
 from spallscope_gui.panels.fields import Choice
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.panels.signal.bars import Dropdown
-from spallscope_gui.panels.trend.chart import TrendChart, times_of
+from spallscope_gui.panels.trend.chart import TrendChart
 from spallscope_gui.panels.trend.dialogs import BaselineDialog, LimitsDialog
-from spallscope_gui.panels.trend.levels import FAULT_LINES, Measure, known_levels, limit_for
+from spallscope_gui.panels.trend.points import points_by_channel, points_by_folder
+from spallscope_gui.plots.dates import times_of
 from spallscope_gui.plots.marks import Rule
 from spallscope_gui.widgets import EmptyState, Label, button, counted
 from spallscope_gui.wording import is_dated, when
@@ -41,7 +44,7 @@ class TrendPanel(Panel):
         self._followed: object = None  # the selection whose point was last shown
         self.point_choice, self.summary = Choice(), Label("", "muted", wrap=True)
         self.point_choice.setAccessibleName("Measuring point")
-        self.point_choice.chosen.connect(self._choose_point)
+        self.point_choice.chosen.connect(self._open_point)
         self.baseline_button = button("Set baseline…", self._ask_baseline)
         self.remove_button = button("Remove baseline", self._remove_baseline, "link")
         self.examine_button = button("Show its signal", lambda: state.show_tab("Signal"), "link")
@@ -50,7 +53,9 @@ class TrendPanel(Panel):
         self.level_choice = Dropdown("", "Which level is trended")
         self.level_choice.chosen.connect(self._choose_level)
         self.charts[0].header.insertWidget(1, self.level_choice)
-        self.empty = EmptyState()
+        self.by_folder_button = button("Make a trend of each folder and channel", self._trend_by_folder, "primary")
+        self.split_button = button("Split by channel", self._split_by_channel, "link")
+        self.empty = EmptyState(action=self.by_folder_button)
         self._lay_out()
         for chart in self.charts:
             chart.picked.connect(state.select)
@@ -73,6 +78,7 @@ class TrendPanel(Panel):
         column.addLayout(top)
         second = QHBoxLayout()
         second.addWidget(self.summary, 1)
+        second.addWidget(self.split_button)
         second.addWidget(self.examine_button)
         column.addLayout(second)
         for chart in self.charts:
@@ -89,21 +95,21 @@ class TrendPanel(Panel):
     def refresh(self) -> None:
         project, shown = self.state.project, self.state.view.item
         points = project.points
-        if not points:
-            hint = "Select a bearing's recordings, and give them one machine and point under Identity."
-            self.empty.say("No measuring points yet", hint)
+        if not points or (shown and shown.identity.point_key is None):
+            offered = shown is not None and shown.id in points_by_folder(project.items.values())
+            hint = "Select one bearing's recordings, and give them a machine and point under Identity."
+            hint += "\nOr, if each folder holds one machine's history:" if offered else ""
+            self.empty.say("This recording has no measuring point" if points else "No measuring points yet", hint)
+            self.by_folder_button.setVisible(offered)
             self._pages.setCurrentWidget(self.empty)
             return
         self._pages.setCurrentWidget(self._page)
         keys, key = [point.key for point in points], self._key
         if shown and (shown.id, shown.identity.point_key) != self._followed:
             self._followed = shown.id, shown.identity.point_key
-            own = shown.identity.point_key
-            key = own if own and len(project.items_at(own)) > 1 else key
+            key = shown.identity.point_key
         if key not in keys:
-            key = Counter(filter(None, (item.identity.point_key for item in project.items.values()))).most_common(1)[0][
-                0
-            ]
+            key = keys[0]
         assert key is not None
         if keys != self.point_choice.values:
             self.point_choice.offer([(point.title, point.key) for point in points])
@@ -124,7 +130,9 @@ class TrendPanel(Panel):
         items = [item for item in all_items if item.diagnosis and item.recorded_at]
         baseline = [item for item in items if stored and item.id in stored.trained_on]
         self.remove_button.setVisible(stored is not None)
-        self.summary.setText(self._summary(all_items, items))
+        mixed = bool(points_by_channel(all_items))
+        self.split_button.setVisible(mixed)
+        self.summary.setText("This point mixes several channels." if mixed else self._summary(all_items, items))
         self._levels = known_levels(items)
         self.level_choice.setVisible(bool(items))
         if not items:
@@ -149,7 +157,7 @@ class TrendPanel(Panel):
     def _draw_level(self, level: Measure, items: list[Item]) -> None:
         """Each recording's dot has its verdict's colour."""
         chart, colours = self.charts[0], theme.current()
-        chart.line(level.words, [level.of(item) for item in items], colours.overlay)
+        chart.line(level.words, [level.of(item.diagnosis) for item in items], colours.overlay)
         verdicts = [item.verdict for item in items]
         for verdict in Condition:
             chosen = [each is verdict for each in verdicts]
@@ -195,6 +203,25 @@ class TrendPanel(Panel):
             words.append(f"{stale} out of date.")
         return " ".join([*words, "Click a point to open it."])
 
+    def _trend_by_folder(self) -> None:
+        self._give_points(points_by_folder(self.state.project.items.values()))
+
+    def _split_by_channel(self) -> None:
+        if self._key:
+            self._give_points(points_by_channel(self.state.project.items_at(self._key)))
+
+    def _give_points(self, keys: dict[int, PointKey]) -> None:
+        def placed(item: Item) -> Item:
+            machine, point = keys[item.id]
+            return replace(item, identity=replace(item.identity, machine=machine, point=point))
+
+        self.state.edit_each([self.state.project.items[item_id] for item_id in keys], "Set points", placed)
+
+    def _open_point(self, key: Sequence[str]) -> None:
+        """The card follows, so that it never speaks of another bearing than the plots."""
+        self._choose_point(key)
+        self.state.select(self.state.project.items_at((key[0], key[1]))[-1].id)
+
     def _choose_point(self, key: Sequence[str]) -> None:
         self._key = key[0], key[1]
         for chart in self.charts:
@@ -225,4 +252,6 @@ class TrendPanel(Panel):
 
     def _ask_limits(self) -> None:
         if self._key:
-            LimitsDialog(self, self.state, self.state.project.point(self._key), [*self._levels, FAULT_LINES]).open()
+            point = self.state.project.point(self._key)
+            levels = [level for level in LEVELS if level in self._levels or point.limit(level.key) != Limit()]
+            LimitsDialog(self, self.state, point, [*levels, FAULT_LINES]).open()

@@ -4,38 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import median
 
 from spallscope.diagnosis.severity import ISO_BOUNDARIES, RATIO_BOUNDARIES
+from spallscope.project.limits import LEVELS, Measure
 from spallscope.project.records import Item, Limit, Point
-
-
-@dataclass(frozen=True)
-class Measure:
-    key: str  # a field of Severity, and the name of its limit in the project
-    words: str
-    unit: str = ""
-    is_rms: bool = False
-
-    def of(self, item: Item) -> float:
-        value = getattr(item.diagnosis.severity, self.key) if item.diagnosis else None
-        return math.nan if value is None else value
-
-
-LEVELS = (
-    Measure("acceleration_rms_g", "Acceleration RMS", "g", is_rms=True),
-    Measure("velocity_rms_mm_s", "Velocity RMS", "mm/s", is_rms=True),
-    Measure("rms", "RMS as recorded", is_rms=True),
-    Measure("kurtosis", "Kurtosis"),
-    Measure("crest_factor", "Crest factor"),
-)
-FAULT_LINES = Measure("fault_line_db", "Fault lines", "dB")
+from spallscope_gui.plots.marks import Level
+from spallscope_gui.plots.numbers import figure
+from spallscope_gui.theme import Theme
 
 
 def known_levels(items: Sequence[Item]) -> list[Measure]:
     """The bare RMS is offered only where no unit gives a better one."""
-    known = [level for level in LEVELS if any(not math.isnan(level.of(item)) for item in items)]
+    known = [level for level in LEVELS if any(not math.isnan(level.of(item.diagnosis)) for item in items)]
     scaled = any(level.unit for level in known)
     return [level for level in known if not (scaled and level.key == "rms")]
 
@@ -47,7 +28,12 @@ def limit_for(level: Measure, point: Point, items: Sequence[Item], baseline: Seq
     machine_class = items[-1].setup.machine_class
     if level.key == "velocity_rms_mm_s" and machine_class:
         return Limit(*ISO_BOUNDARIES[machine_class][1:]), "ISO 10816-3"
-    healthy = [value for value in map(level.of, baseline) if value > 0]
+    healthy = [value for item in baseline if (value := level.of(item.diagnosis)) > 0]
     if level.is_rms and healthy:
         return Limit(*(ratio * median(healthy) for ratio in RATIO_BOUNDARIES)), "from the baseline"
     return Limit(), ""
+
+
+def limit_marks(limit: Limit, origin: str, colours: Theme) -> list[Level]:
+    lines = (("Alarm", limit.alarm, colours.error), ("Warning", limit.warning, colours.warning))
+    return [Level(y, colour, f"{name} {figure(y)}, {origin}") for name, y, colour in lines if y]

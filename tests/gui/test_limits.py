@@ -1,0 +1,70 @@
+"""The workshop's limits, and a point's history, wherever a verdict is shown."""
+
+import shutil
+from datetime import datetime
+
+import pytest
+from PySide6.QtWidgets import QPushButton
+
+from spallscope.condition import Condition
+from spallscope.progress import SILENT
+from spallscope.project.records import Identity, Limit
+from spallscope_gui import jobs
+from spallscope_gui.panels.verdict import VerdictCard
+from spallscope_gui.report.history import histories_of
+from tests.gui.driving import settle
+from tests.gui.test_report import pages_of
+
+FAN = "Fan", "Drive end"
+
+
+@pytest.fixture
+def card(qtbot, state, add):
+    state.select(add(Condition.HEALTHY, identity=Identity(*FAN)).id)
+    card = VerdictCard(state)
+    qtbot.addWidget(card)
+    card.show()
+    settle(qtbot, state)
+    return card
+
+
+def test_a_level_over_its_limit_never_sits_silently_beside_healthy(qtbot, state, card):
+    diagnosis = state.view.diagnosis
+    level = diagnosis.severity.acceleration_rms_g
+    for limit, badge in ((Limit(level / 2, level * 2), "Over warning"), (Limit(None, level / 2), "Over alarm")):
+        state.set_limit(FAN, "acceleration_rms_g", limit)
+        settle(qtbot, state)
+        assert (card.verdict.text(), card.grade.text()) == ("Healthy", badge)
+        assert "Acceleration RMS" in card.alarms.text() + card.warnings.text()
+        assert card.action.text() != diagnosis.action
+    state.set_limit(FAN, "acceleration_rms_g", Limit(level * 2))
+    settle(qtbot, state)
+    assert (card.grade.text(), card.alarms.text(), card.action.text()) == ("", "", diagnosis.action)
+
+
+def test_the_card_leads_to_the_opinions_that_it_lacks(qtbot, state, card):
+    def links():
+        return {link.text(): link for link in card.details.findChildren(QPushButton)}
+
+    with qtbot.waitSignal(state.tab_requested, check_params_cb=lambda tab: tab == "Trend"):
+        links()["Set one"].click()
+    state.train_baseline(FAN, state.selected)
+    settle(qtbot, state)
+    assert list(links()) == ["Train one"]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is needed to read the report")
+def test_the_report_shows_alarms_histories_and_only_true_dates(qtbot, state, add, tmp_path):
+    items = [add(Condition.HEALTHY, day, identity=Identity(*FAN, date=datetime(2026, 3, day))) for day in (1, 8, 15)]
+    undated = add(Condition.HEALTHY)
+    state.diagnose(items)
+    settle(qtbot, state)
+    state.set_limit(FAN, "kurtosis", Limit(None, 1.5))
+    tasks = state.tasks([undated.id, items[-1].id])
+    jobs.write_report(tmp_path / "r.pdf", tasks, "Depot", SILENT, histories_of(state.project, tasks))
+    summary, over, plain = pages_of(tmp_path / "r.pdf")
+    assert all(words in summary for words in ("1 over alarm", "2026-03-15", "Not given"))
+    assert all(words in over for words in ("over your alarm limit of 1.5", "Trend of 3 recordings: Kurtosis", "Mar"))
+    assert "Keep it in service" not in over
+    assert "Not given" in plain
+    assert "Trend of" not in plain
