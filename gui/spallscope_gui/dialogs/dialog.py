@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QLayout,
+    QLineEdit,
+    QListWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from spallscope_gui.widgets import InlineError
+
+_FIELDS = QLineEdit | QComboBox | QListWidget
 
 
 class Dialog(QDialog):
@@ -20,10 +31,8 @@ class Dialog(QDialog):
         self.error = InlineError()
         self.buttons = QDialogButtonBox()
         self.accept_button = self.buttons.addButton(accept_text, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.accept_button.setDefault(True)
         self.accept_button.setProperty("role", "primary")
         self.cancel_button = self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
-        self.cancel_button.setAutoDefault(False)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -33,3 +42,11 @@ class Dialog(QDialog):
         layout.addLayout(self.body)
         layout.addWidget(self.error)
         layout.addWidget(self.buttons)
+        self.accept_button.setDefault(True)  # only once it is in the dialog does Enter come back to it
+
+    def open(self) -> None:
+        """With the cursor in the first field, unless it has been put elsewhere: Qt would start on a button."""
+        fields = (each for each in self.findChildren(QWidget) if isinstance(each, _FIELDS) and each.isVisibleTo(self))
+        if self.focusWidget() is None and (first := next(fields, None)):
+            first.setFocus()
+        super().open()

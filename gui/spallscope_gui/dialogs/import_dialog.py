@@ -12,7 +12,16 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLayout, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLayout,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from spallscope.condition import Condition
 from spallscope.errors import InputError, ReadError
@@ -28,13 +37,15 @@ from spallscope_gui.dialogs.dialog import Dialog
 from spallscope_gui.dialogs.import_labels import LabelOffers
 from spallscope_gui.dialogs.import_presets import PresetBar
 from spallscope_gui.dialogs.import_preview import Preview, PreviewPane, read_preview
+from spallscope_gui.dialogs.import_speeds import speeds_in_names
 from spallscope_gui.panels.fields import Choice
 from spallscope_gui.panels.setup_form import SetupForm
 from spallscope_gui.widgets import Card, ElidedLabel, InlineError, Label, counted, plain_tooltip
 from spallscope_gui.worker import Worker
 
 OUTLINE_JOB, PREVIEW_JOB = "import outlines", "import preview"
-SIDE_WIDTH_CHARS = 52
+SIDE_WIDTH_CHARS = 54
+MOST_SPEEDS = 5
 
 
 class Reach(Enum):
@@ -70,6 +81,10 @@ class ImportDialog(Dialog):
         self.notice = InlineError("notice")
         self.reach = Choice()
         self.form = SetupForm()
+        self.speeds_box = QCheckBox("Take the speeds from the names")
+        self.speeds_box.hide()
+        self.speeds_hint = Label("", "muted", wrap=True)
+        self._speeds: dict[Path, float] = {}
         self.presets = PresetBar(self._as_preset)
         self.status = ElidedLabel("", "muted")
         self._lay_out()
@@ -79,6 +94,7 @@ class ImportDialog(Dialog):
         self.pane.channel_shown.connect(self._show_setup)
         self.reach.chosen.connect(lambda _: self._show_setup())
         self.form.edited.connect(self._setup_edited)
+        self.speeds_box.clicked.connect(self._take_speeds)
         self.presets.chosen.connect(self._preset_chosen)
 
         if unread := [path for path in self._answers.paths if path not in self._answers.outlines]:
@@ -141,7 +157,7 @@ class ImportDialog(Dialog):
         preview_card.body.addWidget(self.title)
         preview_card.body.addWidget(self.pane, 1)
         preview_card.body.addWidget(self.notice)
-        for widget in (Label("Set-up", "heading"), self.reach, self.form):
+        for widget in (Label("Set-up", "heading"), self.reach, self.form, self.speeds_box, self.speeds_hint):
             self._setup_card.body.addWidget(widget)
         self._setup_card.body.addStretch(1)
         self._setup_card.body.addWidget(self.presets)
@@ -184,8 +200,34 @@ class ImportDialog(Dialog):
         first = (wanting or list(self._groups))[0]
         first.setExpanded(len(self._groups) == 1)
         self.files.setCurrentItem(first)
-        self._show_status()
+        if len(wanting) == len(self._groups) > 1 and self._from_one_bench():
+            self.reach.display(Reach.ALL)
+        self._offer_speeds()
+        self._answered()
         (self.form.rate if wanting else self.accept_button).setFocus()
+
+    def _from_one_bench(self) -> bool:
+        """Whether the files differ in no more than what their channels are called."""
+        return len({(path.suffix, len(self._answers.channels(path))) for path in self._answers.paths}) == 1
+
+    def _offer_speeds(self) -> None:
+        answers = self._answers
+        silent = [
+            path
+            for path in answers.paths
+            if path in answers.outlines and not (answers.outlines[path].rpm or answers.entries_of([path])[0].setup.rpm)
+        ]
+        self._speeds = speeds_in_names(silent)
+        if self._speeds:
+            values = [f"{rpm:g}" for rpm in sorted(set(self._speeds.values()))]
+            listed = ", ".join(values if len(values) <= MOST_SPEEDS else [*values[:2], "…", values[-1]])
+            self.speeds_hint.setText(f"They seem to say {listed} rpm.")
+            self.speeds_box.show()
+
+    def _take_speeds(self, taken: bool) -> None:
+        for path, rpm in self._speeds.items():
+            self._answers.change([path], {"rpm": rpm if taken else None}, override=True)
+        self._answered()
 
     def _group_words(self, paths: Sequence[Path]) -> str:
         kind = self._answers.kind(paths[0])
@@ -275,6 +317,8 @@ class ImportDialog(Dialog):
         self._answered()
 
     def _setup_edited(self, changes: Mapping[str, Any]) -> None:
+        if "rpm" in changes:
+            self.speeds_box.setChecked(False)
         # Similar files agree in what they say, so only there can the user mean to contradict them all.
         self._answers.change(self._reached(), changes, override=self.reach.value is not Reach.ALL)
         self._answered()

@@ -130,6 +130,8 @@ class Manual(QDialog):
 
 def _typeset(document: QTextDocument) -> None:
     """Qt's Markdown comes without air around headings or inside tables."""
+    edit = QTextCursor(document)
+    edit.beginEditBlock()  # else the page is laid out again for every block
     for frame in document.rootFrame().childFrames():
         if isinstance(frame, QTextTable):
             look = frame.format()
@@ -152,3 +154,4 @@ def _typeset(document: QTextDocument) -> None:
             style.setNonBreakableLines(False)
         QTextCursor(block).setBlockFormat(style)
         block = block.next()
+    edit.endEditBlock()

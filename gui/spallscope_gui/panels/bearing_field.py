@@ -54,10 +54,17 @@ class BearingField(Choice):
         self.display(self._bearing)
 
     def _typed(self, text: str) -> None:
+        """Enter takes what the list of matches offers, if that is one bearing."""
+        offered = [bearing for bearing in self.values if text.casefold() in bearing.name.casefold()]
         try:
             self._pick(find_bearing(text) if text else None)
-        except SpallscopeError as error:
-            self.failed.emit(str(error))
+        except SpallscopeError:
+            if len(offered) == 1 and not text.isdecimal():  # 620 is another size than 6206
+                self._pick(offered[0])
+            elif offered:
+                self.failed.emit(f'"{text}" does not name one bearing: choose from the list, or press Other…')
+            else:
+                self.failed.emit(f'"{text}" is not in the catalogue: press Other… and give its geometry or orders.')
 
     def _pick(self, bearing: Bearing | None) -> None:
         self.name.setModified(False)

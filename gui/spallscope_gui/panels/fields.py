@@ -31,7 +31,7 @@ def match_anywhere(completer: QCompleter) -> None:
     completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
     completer.setFilterMode(Qt.MatchFlag.MatchContains)
     completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-    matches = QListView(spacing=2)
+    matches = QListView()
     matches.setProperty("role", "popup")
     completer.setPopup(matches)
 

@@ -10,6 +10,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from spallscope_gui.preloading import after_loading_pyqtgraph
+
 if TYPE_CHECKING:
     from spallscope_gui.state import State
 
@@ -48,7 +50,9 @@ class LazyPanel(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._panel is None:
-            QTimer.singleShot(0, self, self._build_in_two_turns)
+            QTimer.singleShot(
+                0, self, lambda: after_loading_pyqtgraph(self._state.worker, self, self._build_in_two_turns)
+            )
 
     def _build_in_two_turns(self) -> None:
         """Importing the plotting library takes as long as building, so the window gets a turn between them."""

@@ -29,10 +29,10 @@ class SetupPanel(Panel):
     def refresh(self) -> None:
         self._items = self.state.selected
         view = self.state.view
-        one_file = len({item.path for item in self._items}) == 1
+        one_file = bool(self._items) and all(item.path == self._items[0].path for item in self._items)
         self.setEnabled(bool(self._items))
         self.form.show_setups(
-            [item.setup for item in self._items],
+            list({id(item.setup): item.setup for item in self._items}.values()),  # thousands share one
             view.recording if one_file else None,
             file_rpm=view.contents.rpm if one_file and view.contents else None,
             rate_missing=view.rate_missing,

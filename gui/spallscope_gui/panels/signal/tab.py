@@ -222,7 +222,8 @@ class SignalPanel(Panel):
                 stack.envelope.zoom_to(*telling_range_hz(diagnosis, envelopes[0].end, self._evidence))
                 self._evidence = None
         else:
-            stack.envelope.show_nothing(view.error or (diagnosis.reason if diagnosis else "No envelope spectrum yet."))
+            why = view.error or (diagnosis.reason if diagnosis else "No envelope spectrum yet.")
+            stack.envelope.show_nothing("Looking for fault lines…" if view.busy else why)
         stack.mark(diagnosis)
         self._draw_map(signals, scale, shaft_hz, band_hz)
         self._show_focus()
