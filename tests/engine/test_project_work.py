@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from scipy.io import wavfile
 
+from spallscope.bearing import Bearing, Orders
 from spallscope.condition import Condition
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.errors import InputError, SpallscopeError, StorageError
@@ -21,9 +22,10 @@ from spallscope.project.export import write_results_csv
 from spallscope.project.intake import gather, new_item
 from spallscope.project.judging import diagnose_tasks
 from spallscope.project.project import Project
-from spallscope.project.records import Identity, Item
+from spallscope.project.records import Identity, Item, Task
 from spallscope.project.watching import GIVE_UP_S, QUIET_S, FolderWatch, like_its_neighbours
 from spallscope.readers.loading import load
+from spallscope.readers.sheet import sheet_entries
 from spallscope.recording import Entry, Setup
 from spallscope.simulate import simulate, specimen
 
@@ -168,3 +170,10 @@ def test_the_csv_keeps_text_as_text_and_numbers_as_numbers(tmp_path):
     assert texts == ["<b>axle & 7", "'=1+1", "轴箱 3", "'-left", '\'@a,"b"']
     assert (row["verdict"], row["opinion_envelope"], row["sha256"]) == ("outer_race", "outer_race", item.sha256)
     assert float(row["kurtosis"]) == pytest.approx(result.diagnosis.severity.kurtosis)
+
+
+def test_the_csv_reads_back_as_a_run_sheet_with_the_same_set_up(tmp_path):
+    setup = Setup(25600, 612.5, Bearing(Orders(8.071, 10.929, 3.164, 0.425), "Hub"), True, "V", 100)
+    item = Item(1, tmp_path / "a.wav", "Channel 2", setup, Condition.CAGE, "B7")
+    write_results_csv(tmp_path / "out.csv", [Task(item)])
+    assert sheet_entries(tmp_path / "out.csv") == [item.entry]

@@ -1,4 +1,4 @@
-"""A project's results as a table that spreadsheets open."""
+"""A project's results as a table that spreadsheets open. It is a run sheet too."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ COLUMNS = (
     *("entropy_distance", "entropy_limit", "rms_ratio", "rpm_used"),
     *(f"opinion_{method}" for method in Method),
     *("overruled_by", "overrule_note", "notes", "label", "bearing_id"),
-    *("fs_hz", "rpm", "bearing_name", "bpfo", "bpfi", "bsf", "ftf", "outer_ring_turns"),
+    *("fs_hz", "rpm", "bearing", "bpfo", "bpfi", "bsf", "ftf", "turning_ring"),
     *("unit", "sensitivity_mv_per_g", "machine_class", "simulated", "sha256", "version", "diagnosed_at"),
 )
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -41,8 +41,9 @@ def _row(task: Task) -> dict[str, object]:
     item, result, diagnosis = task.item, task.item.result, task.item.diagnosis
     row = vars(item) | vars(item.identity) | vars(item.setup)
     row |= {"file": str(item.path), "recorded_at": item.recorded_at, "verdict": item.verdict, "stale": task.stale}
+    row["turning_ring"] = "outer" if item.setup.outer_ring_turns else "inner"
     if bearing := item.setup.bearing:
-        row |= asdict(bearing.orders) | {"bearing_name": bearing.name}
+        row |= asdict(bearing.orders) | {"bearing": bearing.name}
     if item.overrule:
         row |= {"overruled_by": item.overrule.by, "overrule_note": item.overrule.note}
     if result:

@@ -134,6 +134,8 @@ def _role_by_name(column: Column) -> Role:
         return Role.SIGNAL
     if role is Role.CLOCK and column.facts.unit is None and counts_samples(values) and values[0] < 1e8:
         return Role.INDEX
+    if role is Role.SIGNAL and column.facts.unit in ("Hz", "kHz") and is_ramp(values, may_repeat=False):
+        return Role.FREQUENCY
     if role is Role.FREQUENCY and not is_ramp(values, may_repeat=True):
         return Role.LABEL
     if role is Role.SPEED and column.facts.unit != "rpm" and abs(values.mean()) < -0.3 * values.min():

@@ -28,7 +28,7 @@ _INTERVAL = re.compile(
     r"abtastintervall)\b|^(increment|interval|ts)\b|采样间隔"
 )
 _SPEED = re.compile(
-    r"\b(rpm|(shaft|rotation|rotational|rotating|motor|running) (speed|freq\w*|rate)|speed|drehzahl)\b|^shaft hz$|转速"
+    r"\b(rpm|(shaft|rotation|rotational|rotating|running) (speed|freq\w*|rate)|speed|drehzahl)\b|^shaft hz$|转速"
 )
 _NOT_THE_SPEED = re.compile(r"\b(max|(?<![r1u] )min|maximum|minimum|rated|limit|range|sound|wind|tolerance)\b")
 _UNIT = re.compile(

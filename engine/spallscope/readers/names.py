@@ -57,7 +57,7 @@ _SPECTRUM = (
     r"window function|weights)\b|频谱"
 )
 _OTHER_MEASUREMENT = (
-    r"\b(temp|temperatur\w*|torque|drehmoment|force|kraft|humidity|gyro\w*)\b|温度|电流|扭矩|载荷|"
+    r"\b(temp|temperatur\w*|torque|drehmoment|force|kraft|humidity|trigger|status|marker|gyro\w*)\b|温度|电流|扭矩|载荷|"
     r"^((phase|motor|stator) )?(current|strom)( [\da-cuvw]+)?$|^(radial |axial )?load$"
 )
 _UNITS_OF_OTHERS = re.compile(r"m?A|k?N|[Nn][ ·.]?m|k?W|°[CF]?|deg ?C?|(deg|°|rad)/s|%|bar")
@@ -73,7 +73,7 @@ def words_of(name: str) -> str:
 
 def known_unit(text: str) -> str | None:
     """Our spelling of a unit of vibration, time or speed."""
-    return _UNITS.get(re.sub(r"[\s^*·()\[\]]", "", unicodedata.normalize("NFKC", text).casefold()).replace("−", "-"))
+    return _UNITS.get(re.sub(r"[\s^*·.()\[\]]", "", unicodedata.normalize("NFKC", text).casefold()).replace("−", "-"))
 
 
 def is_unit(text: str) -> bool:
@@ -121,7 +121,7 @@ def role_of(name: str, unit: str | None) -> Role:
         return Role.CLOCK
     if re.fullmatch(_INDEX, words):
         return Role.INDEX
-    if re.fullmatch(r"(freq|frequency|frequencies|frequenz|频率)( (domain|axis|vector|bins?))?", words) or (
+    if re.fullmatch(r"(freq|frequency|frequencies|frequenz|频率)( (domain|axis|vector|bins?|cpm))?", words) or (
         words == "f" and unit in ("Hz", "kHz")
     ):
         return Role.FREQUENCY

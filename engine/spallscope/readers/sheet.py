@@ -43,6 +43,7 @@ def read_sheet(path: Path | str) -> list[SheetRow]:
         table, start = found
         header = table.rows[start]
         columns = _columns(header)
+        _fill_merged(table, start)
         rows = [
             _row(path, number, columns, cells, len(header), table.separator)
             for number, cells in enumerate(table.rows[start + 1 :], start + 2)
@@ -102,6 +103,14 @@ def _columns(header: Sequence[str]) -> dict[str, int]:
             raise ReadError(f'"{header[indices[0]]}" and "{header[indices[1]]}" are the same column: remove one')
         columns[column] = indices[0]
     return columns
+
+
+def _fill_merged(table: Table, header_row: int) -> None:
+    """A cell that is merged down several rows holds for each of them, though only the first keeps its value."""
+    for (first, column), (last, _) in table.merged:
+        for row in table.rows[first + 1 : last + 1] if first > header_row else ():
+            if any(row) and column < len(row):
+                row[column] = table.rows[first][column]
 
 
 def _is_annotation(cells: Sequence[str], file_column: int) -> bool:

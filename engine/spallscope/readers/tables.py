@@ -5,16 +5,19 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from spallscope.errors import ReadError
 from spallscope.readers.cells import split_cells
 from spallscope.readers.formats import all_formats
 from spallscope.readers.limits import MAX_WORKBOOK_BYTES, require_within
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -28,6 +31,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "
 class Table:
     rows: list[list[str]]
     separator: str | None = None  # None in a workbook
+    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()  # the first and last cell, as row and column
 
 
 def encoding_of(head: bytes) -> str:
@@ -51,8 +55,8 @@ def unsupported() -> ReadError:
     return ReadError(f"it is not a format that Spallscope opens ({names})")
 
 
-def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
-    """The name, height and rows of each worksheet that is not empty."""
+def worksheets(path: Path, *, with_merges: bool = False) -> Iterator["CalamineSheet"]:
+    """Those that are not empty."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     if zipfile.is_zipfile(path):
@@ -61,7 +65,7 @@ def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
             try:
-                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=with_merges)
             except CalamineError as error:
                 if "Cell limit" in str(error):
                     raise ReadError(
@@ -69,7 +73,7 @@ def worksheets(path: Path) -> Iterator[tuple[str, int, Iterator[list[Any]]]]:
                     ) from error
                 raise
             if sheet.end is not None:
-                yield name, sheet.end[0] + 1, sheet.iter_rows(preserve_errors=True)
+                yield sheet
 
 
 def cell_text(value: object) -> str:
@@ -80,8 +84,11 @@ def cell_text(value: object) -> str:
 def tables_in(path: Path, row_limit: int | None = None) -> Iterator[Table]:
     """Each worksheet of a workbook, or a text file as each separator would split it."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        for _, _, rows in worksheets(path):
-            yield Table([[cell_text(value) for value in row] for row in islice(rows, row_limit)])
+        with_merges = row_limit is None and path.suffix.lower() != ".ods"  # calamine finds none in ODS
+        for sheet in worksheets(path, with_merges=with_merges):
+            rows = sheet.to_python(skip_empty_area=False, nrows=row_limit, preserve_errors=True)
+            cells = [[cell_text(value) for value in row] for row in rows]
+            yield Table(cells, merged=sheet.merged_cell_ranges if with_merges else ())
         return
     with path.open("rb") as file:
         data = file.read(SNIFF_BYTES if row_limit else -1)
@@ -89,8 +96,8 @@ def tables_in(path: Path, row_limit: int | None = None) -> Iterator[Table]:
     lines = io.StringIO(text, newline=None).readlines()
     for separator in (",", ";", "\t", "|"):
         if separator == "," or separator in text:
-            rows = islice(_records(lines, separator), row_limit)
-            yield Table([[cell.strip() for cell in row] for row in rows], separator)
+            records = islice(_records(lines, separator), row_limit)
+            yield Table([[cell.strip() for cell in row] for row in records], separator)
 
 
 def _records(lines: list[str], separator: str) -> Iterator[list[str]]:

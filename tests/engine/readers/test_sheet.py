@@ -1,5 +1,6 @@
 """Run sheets as they are typed."""
 
+import openpyxl
 import pytest
 
 from spallscope.bearing import Geometry, Orders
@@ -153,3 +154,15 @@ def test_a_folder_given_as_the_sheet_is_not_called_damaged(tmp_path):
     with pytest.raises(ReadError) as raised:
         read_sheet(tmp_path)
     assert "damaged" not in str(raised.value)
+
+
+def test_a_cell_merged_down_several_rows_holds_for_each(tmp_path):
+    rows = [(), (None, "file", "rpm", "bearing_id"), (None, None, "(1/min)"), (None, "a.wav", 1500, "B1")]
+    write_workbook(tmp_path / "s.xlsx", Runs=[*rows, (None, "b.wav"), (), (None, "c.wav", None, "B2")])
+    workbook = openpyxl.load_workbook(tmp_path / "s.xlsx")
+    for cells in ("B2:B3", "C4:C7", "D4:D5", "F4:F9"):
+        workbook["Runs"].merge_cells(cells)
+    workbook.save(tmp_path / "s.xlsx")
+    assert is_sheet(tmp_path / "s.xlsx")
+    found = [(entry.setup.rpm, entry.bearing_id) for entry in sheet_entries(tmp_path / "s.xlsx")]
+    assert found == [(1500, "B1"), (1500, "B1"), (1500, "B2")]

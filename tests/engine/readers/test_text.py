@@ -366,12 +366,28 @@ def test_a_row_for_each_sensor_in_turn_is_not_read_as_one_signal(save, sensors):
 
 @pytest.mark.parametrize(
     ("line", "rpm"),
-    [("Shaft speed: 29,950 Hz", 1797), ("Shaft (Hz);29,950", 1797), ("Speed: 1,797 rpm", 1797), ("RPM;1.797", None)],
+    [
+        ("Shaft speed: 29,950 Hz", 1797),
+        ("Shaft (Hz);29,950", 1797),
+        ("Speed: 1,797 rpm", 1797),
+        ("RPM;1.797", None),
+        ("Motor frequency: 50 Hz", None),
+    ],
 )
-def test_three_digits_after_the_mark_in_a_speed(save, line, rpm):
+def test_a_speed_is_taken_only_where_it_reads_one_way(save, line, rpm):
     assert check(save([line, "Time (s);Acc", *GERMAN[1:]]), X, fs_hz=FS_HZ).rpm == (rpm and pytest.approx(rpm))
 
 
 def test_the_signals_unit_does_not_make_a_signal_of_a_nameless_clock(save):
     lines = ["SignalUnit:\tm/s²", "", *rows(range(1, len(X) + 1), T, X, separator="\t")]
     check(save(lines), X, fs_hz=FS_HZ, units=["m/s²"])
+
+
+@pytest.mark.parametrize("header", ["Hz,g", "X [Hz],Y [m/s^2]", "Freq (CPM),in/s"])
+def test_a_spectrum_known_only_by_the_unit_of_its_axis(save, header):
+    with pytest.raises(ReadError, match="spectra"):
+        read_file(save([header, *rows(500 * T, abs(X))]))
+
+
+def test_a_unit_abbreviated_with_a_full_stop(save):
+    check(save(["Time [msec.],Acc", *rows(T, X)]), X, fs_hz=1000 * FS_HZ)

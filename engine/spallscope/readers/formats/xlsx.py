@@ -22,12 +22,12 @@ PIECE_ROWS = 4096
 def read(path: Path, progress: Progress) -> FileContents:
     tables: dict[str, tuple[list[Column], list[str]]] = {}
     heads = {}
-    for name, height, rows in worksheets(path):
-        lines = map(_line, rows)
+    for sheet in worksheets(path):
+        name, lines = sheet.name, map(_line, sheet.iter_rows(preserve_errors=True))
         heads[name] = head = list(islice(lines, HEAD_LINES))
         # Text pasted into one column still holds its own separators.
         if layout := find_layout(head, separator="\t") or find_layout(head):
-            pieces = _pieces(chain(head[layout.start :], lines), height, progress)
+            pieces = _pieces(chain(head[layout.start :], lines), sheet.height, progress)
             tables[name] = read_table(head, pieces, layout, noun="row")
     lengths = {name: max((len(each.values) for each in table[0]), default=0) for name, table in tables.items()}
     signals = [name for name, length in lengths.items() if length >= min(SHORTEST_SIGNAL, max(lengths.values()))]
