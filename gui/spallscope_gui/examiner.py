@@ -47,6 +47,11 @@ class View:
         """Whether it is shown under a focus that is not stored."""
         return self.item is not None and self.focus != self.item.focus
 
+    @property
+    def awaited(self) -> Item | None:
+        """The item whose result is on its way to the project."""
+        return self.item if self.busy and not self.trial else None
+
 
 class Examiner(QObject):
     changed = Signal()
@@ -86,8 +91,8 @@ class Examiner(QObject):
             self._publish(view)
 
     def _ask(self, task: Task, *, drawn: bool) -> None:
-        self._asked, on_disk = task, task.item.on_disk
-        if drawn or on_disk is None or on_disk.size < LONG_FILE_BYTES:
+        self._asked = task
+        if drawn or not is_long(task.item):
             self._submit("Diagnosing", _examine, task, self._answered, self._stopped)
         else:
             self._submit("Reading", _read, task, self._show_early, self._stopped)
@@ -153,6 +158,10 @@ class Examiner(QObject):
     def _publish(self, view: View) -> None:
         self.view = view
         self.changed.emit()
+
+
+def is_long(item: Item) -> bool:
+    return item.on_disk is not None and item.on_disk.size >= LONG_FILE_BYTES
 
 
 def _read(task: Task, earlier: Examined | None, progress: Progress) -> Examined:

@@ -20,7 +20,7 @@ from spallscope.project.tracking import survey
 from spallscope.storage import user_folder
 from spallscope_gui import jobs
 from spallscope_gui.dialogs.file_choice import ask_save_path
-from spallscope_gui.examiner import Examiner, View
+from spallscope_gui.examiner import Examiner, View, is_long
 from spallscope_gui.widgets import counted
 from spallscope_gui.worker import Worker
 
@@ -61,6 +61,7 @@ class State(QObject):
         self._selected: list[int] = []  # the one on show comes first
         self._models: object = None
         self._queued: set[int] = set()  # for the batch
+        self._spared: int | None = None  # by the batch, because the examiner had it in hand
         self._findings: list[Finding] = []
         self._save_soon = QTimer(self, singleShot=True, interval=SAVE_EVERY_MS)
         self._save_soon.timeout.connect(self._save_findings)
@@ -247,6 +248,9 @@ class State(QObject):
     def _start_batch(self, started_s: float, done: set[int]) -> None:
         """What was queued meanwhile follows, with the set-up it has by then."""
         self._save_findings()
+        if (shown := self.view.awaited) and is_long(shown) and shown.id in self._queued:
+            self._queued.remove(shown.id)
+            self._spared = shown.id
         items = [self.project.items[item_id] for item_id in sorted(self._queued) if item_id in self.project.items]
         tasks = [task for task in map(self.project.task, items) if task.due]
         self._queued.clear()
@@ -309,7 +313,7 @@ class State(QObject):
 
         The recording on show is left to the examiner, unless that is busy with a trial.
         """
-        shown = self.view.item if self.view.busy and not self.view.trial else None
+        shown = self.view.awaited
         items = (item for item in map(self.project.items.get, ids) if item and item is not shown)
         return [item for item in items if not item.missing and (item.diagnosis or self.project.staleness(item))]
 
@@ -326,12 +330,17 @@ class State(QObject):
 
     def _show(self, focus: Focus | None = None, *, again: bool = False) -> None:
         task = self.project.task(self.project.items[self._selected[0]]) if self._selected else None
+        before = self.view.awaited
         self._examiner.show(task, focus, again=again)
+        after = self.view.awaited
+        if before and before.id == self._spared and not (after and after.id == before.id):
+            self._spared = None
+            self.diagnose([before])
 
     def _release_project(self) -> None:
         self.selection_leaving.emit()
         self._save_findings()
-        self._selected = []
+        self._selected, self._spared = [], None
         self._queued.clear()
         self._show()
         self.worker.cancel_all()

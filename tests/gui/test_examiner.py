@@ -11,6 +11,7 @@ from spallscope.learning.training import Example, train
 from spallscope.readers.loading import load
 from spallscope.simulate import simulate, specimen
 from spallscope_gui import examiner
+from spallscope_gui.state import BATCH
 from tests.gui.driving import settle
 
 
@@ -62,3 +63,15 @@ def test_a_diagnosis_that_holds_is_not_put_to_the_model_again(qtbot, state, add,
     state.set_focus(replace(item.focus, span_s=(0.0, 1.5)))
     settle(qtbot, state)
     assert asked
+
+
+@pytest.mark.parametrize("leave", [False, True])
+def test_a_long_recording_on_show_is_left_out_of_the_batch_unless_the_user_moves_on(qtbot, state, add, views, leave):
+    item = add(Condition.OUTER_RACE)
+    state.select(item.id)
+    state.diagnose([item])
+    assert not state.worker.is_running(BATCH)
+    if leave:
+        state.select(None)
+    settle(qtbot, state)
+    assert state.project.items[item.id].verdict is Condition.OUTER_RACE

@@ -122,17 +122,24 @@ def build_dataset(examples: Sequence[Example], fs_hz: float | None, progress: Pr
 
 def usable_examples(examples: Sequence[Example]) -> tuple[list[int], list[str]]:
     """The places of the examples to use, and notes on the rest. A copy would be tested against itself."""
-    seen: dict[tuple, list[Floats]] = {}
+    seen: dict[bytes, list[Example]] = {}
     kept, notes = [], []
     for source, example in enumerate(examples):
         recording = example.recording
         if is_constant(recording):
             raise InputError(f"{recording.name} is constant, so nothing can be learnt from it: check the channel.")
-        alike = seen.setdefault((example.label, recording.samples[:64].astype(np.float32).tobytes()), [])
-        if any(np.array_equal(recording.samples, other) for other in alike):
+        alike = seen.setdefault(recording.samples[:64].astype(np.float32).tobytes(), [])
+        twins = [other for other in alike if np.array_equal(recording.samples, other.recording.samples)]
+        for twin in twins:
+            if example.label and twin.label and example.label is not twin.label:
+                raise InputError(
+                    f"{twin.recording.name} ({twin.label.words}) and {recording.name} ({example.label.words}) "
+                    "are the same recording: correct one of the labels."
+                )
+        if any(twin.label is example.label for twin in twins):
             notes.append(f"{recording.name} was left out: it repeats another recording.")
         else:
-            alike.append(recording.samples)
+            alike.append(example)
             kept.append(source)
     return kept, notes
 

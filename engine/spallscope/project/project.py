@@ -264,6 +264,9 @@ class Project:
         self._save(changes)
         now = self._contents
         reverse = Contents(now.header, _exchange(now.items, changes.items), _exchange(now.points, changes.points))
+        for item_id, past in reverse.items.items():
+            if past and past.result and item_id in now.items:  # undo keeps the latest result, so old ones can go
+                reverse.items[item_id] = revised(past, result=None)
         now.header = changes.header
         now.models.update(changes.models)
         return reverse
@@ -318,10 +321,14 @@ def _same_channel(item: Item, arrival: Item) -> bool:
 
 
 def _merged(item: Item, arrival: Item) -> Item:
+    """A point that merely stands for the physical bearing displaces no other."""
     given = {each.name: value for each in fields(Setup) if (value := getattr(arrival.setup, each.name))}
+    had, said = item.identity, arrival.identity
+    point = had.point or said.point if said.point == arrival.bearing_id else said.point or had.point
     return replace(
         item,
         setup=replace(item.setup, **given),
+        identity=replace(had, machine=said.machine or had.machine, point=point),
         label=arrival.label or item.label,
         bearing_id=arrival.bearing_id or item.bearing_id,
         on_disk=arrival.on_disk,

@@ -24,6 +24,7 @@ SUFFIX = ".spallscope"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x5350_4C53  # "SPLS"
 LOCK_WAIT_S = 2.0  # for a reader to finish
+SMALLEST_PAGE = 512  # bytes
 ROWS_AT_ONCE = 250  # each statement gives up the GIL, and beside a busy job must wait to get it back
 
 SCHEMA = f"""
@@ -63,7 +64,20 @@ class Contents:
 
 
 def is_project(path: Path) -> bool:
-    return path.suffix.lower() == SUFFIX
+    """By its name, else by its content. SQLite looks, since closing a handle of our own would give up its lock."""
+    if path.suffix.lower() == SUFFIX:
+        return True
+    with suppress(OSError, UnicodeError, sqlite3.Error):
+        if path.is_file() and path.stat().st_size % SMALLEST_PAGE == 0:
+            with closing(sqlite3.connect(f"{_address(path)}?mode=ro&immutable=1", uri=True)) as connection:
+                return bool(connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
+    return False
+
+
+def _address(path: Path) -> str:
+    """SQLite wants a network share's host as part of the path."""
+    address = path.absolute().as_uri()
+    return address if address.startswith("file:///") else address.replace("file://", "file:////", 1)
 
 
 def write_new(path: Path, contents: Contents) -> None:

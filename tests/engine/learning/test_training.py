@@ -178,3 +178,8 @@ def test_progress_only_advances_and_training_can_be_cancelled():
             one_run_each(),
             progress=Progress(lambda fraction, _: fractions.append(fraction), lambda: len(fractions) > 5),
         )
+
+
+def test_one_recording_with_two_labels_is_refused():
+    with pytest.raises(InputError, match="same recording"):
+        evaluate([*one_run_each(), Example(run(OUTER), INNER)])
