@@ -19,7 +19,7 @@ from spallscope.errors import InputError, SpallscopeError, StorageError
 from spallscope.findings import Focus
 from spallscope.project.batch import diagnose_project
 from spallscope.project.export import write_results_csv
-from spallscope.project.intake import gather, new_item
+from spallscope.project.intake import Arrival, channels_of, gather, new_item
 from spallscope.project.judging import diagnose_tasks
 from spallscope.project.project import Project
 from spallscope.project.records import Identity, Item, Task
@@ -177,3 +177,11 @@ def test_the_csv_reads_back_as_a_run_sheet_with_the_same_set_up(tmp_path):
     item = Item(1, tmp_path / "a.wav", "Channel 2", setup, Condition.CAGE, "B7")
     write_results_csv(tmp_path / "out.csv", [Task(item)])
     assert sheet_entries(tmp_path / "out.csv") == [item.entry]
+
+
+def test_every_channel_arrives_unless_only_vibration_is_wanted(tmp_path):
+    x, y, current = np.random.default_rng(0).normal(size=(3, 100))
+    np.savez(tmp_path / "a.npz", phase_current_1=current, x=x, y=y)
+    arrival = Arrival(new_item(Entry(tmp_path / "a.npz")))
+    assert [each.item.channel for each in channels_of(arrival)] == ["phase_current_1", "x", "y"]
+    assert [each.item.channel for each in channels_of(arrival, vibration_only=True)] == ["x", "y"]

@@ -15,7 +15,7 @@ from spallscope.project.tracking import fingerprint
 from spallscope.readers.files import read_file
 from spallscope.readers.folders import find_recordings, suggest_label
 from spallscope.readers.loading import candidates
-from spallscope.readers.outline import Missing, Outline
+from spallscope.readers.outline import Outline
 from spallscope.readers.sheet import is_sheet, read_sheet
 from spallscope.recording import Entry
 
@@ -30,7 +30,7 @@ class Arrival:
 
     @property
     def lacks_rate(self) -> bool:
-        return self.outline is not None and Missing.RATE in self.outline.missing(self.item.entry)
+        return self.outline is not None and self.outline.lacks_rate(self.item.entry)
 
 
 def new_item(entry: Entry, machine: str | None = None, point: str | None = None) -> Item:
@@ -67,8 +67,8 @@ def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arriv
             yield from channels_of(arrival, progress.muted())
 
 
-def channels_of(arrival: Arrival, progress: Progress = SILENT) -> list[Arrival]:
-    """The arrival with its content hash, once for each channel of vibration unless one was chosen."""
+def channels_of(arrival: Arrival, progress: Progress = SILENT, *, vibration_only: bool = False) -> list[Arrival]:
+    """The arrival with its content hash, once for each channel unless one was chosen."""
     item = fingerprinted(arrival.item, progress)
     if item.channel and item.setup.fs_hz:
         return [replace(arrival, item=item)]
@@ -76,7 +76,7 @@ def channels_of(arrival: Arrival, progress: Progress = SILENT) -> list[Arrival]:
         outline = Outline.of(read_file(item.path, progress))
     except SpallscopeError:
         return [replace(arrival, item=item)]
-    channels = candidates(outline.channels)
+    channels = candidates(outline.channels) if vibration_only else outline.channels
     if item.channel or len(channels) == 1:
         return [replace(arrival, item=item, outline=outline)]
     return [replace(arrival, item=_on_channel(item, each.name), outline=outline) for each in channels]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spallscope.condition import Condition
-from spallscope.readers.outline import Missing, Outline
+from spallscope.readers.outline import Outline
 from spallscope.readers.presets import Preset
 from spallscope.recording import Entry, Setup
 
@@ -60,7 +60,7 @@ class Answers:
 
     def lacks_rate(self, path: Path) -> bool:
         return path in self.outlines and any(
-            Missing.RATE in self.outlines[path].missing(self._entries[index])
+            self.outlines[path].lacks_rate(self._entries[index])
             for index in self._indices[path]
             if index not in self.left_out
         )

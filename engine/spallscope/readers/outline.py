@@ -3,17 +3,11 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 
 from spallscope.errors import InputError
 from spallscope.readers.loading import chosen_channel
 from spallscope.recording import Entry, FileContents
-
-
-class Missing(StrEnum):
-    CHANNEL = "channel"
-    RATE = "sampling rate"
 
 
 @dataclass(frozen=True)
@@ -46,11 +40,10 @@ class Outline:
         except InputError:
             return None
 
-    def missing(self, entry: Entry) -> tuple[Missing, ...]:
-        """What must be asked before the entry can be loaded."""
+    def lacks_rate(self, entry: Entry) -> bool:
+        """Whether the user must give a sampling rate before the entry can be loaded."""
         chosen = self.chosen(entry)
-        has_rate = entry.setup.fs_hz or all(each.fs_hz for each in ([chosen] if chosen else self.channels))
-        return (*(() if chosen else (Missing.CHANNEL,)), *(() if has_rate else (Missing.RATE,)))
+        return not (entry.setup.fs_hz or all(each.fs_hz for each in ([chosen] if chosen else self.channels)))
 
     def kind(self, path: Path) -> tuple[str, ...]:
         """Equal for similar files: the same suffix, rates, units and channel names, but for the names' numbers."""

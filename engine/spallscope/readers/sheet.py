@@ -72,8 +72,11 @@ def is_sheet(path: Path | str) -> bool:
         if path.stat().st_size <= MAX_SHEET_BYTES and (found := _find_header(path, 2 * HEADER_WITHIN_ROWS)):
             # A recording's preamble may have a line such as "File name: run 3", with samples further down.
             table, start = found
-            column = [column_named(cell) for cell in table.rows[start]].index("file")
+            columns = [column_named(cell) for cell in table.rows[start]]
+            column = columns.index("file")
             files = [row[column] for row in table.rows[start + 1 :] if len(row) > column and row[column]]
+            if len(files) >= HEADER_WITHIN_ROWS and len(set(files)) == 1 and "channel" not in columns:
+                return False  # samples, each beside the name of the file that it came from
             samples = [file for file in files if re.fullmatch(r"[-+]?[\d.,:]+([eE][-+]?\d+)?", file)]
             return 2 * len(samples) <= len(files) or any((path.parent / file).is_file() for file in samples)
     return False

@@ -166,3 +166,7 @@ def test_a_cell_merged_down_several_rows_holds_for_each(tmp_path):
     assert is_sheet(tmp_path / "s.xlsx")
     found = [(entry.setup.rpm, entry.bearing_id) for entry in sheet_entries(tmp_path / "s.xlsx")]
     assert found == [(1500, "B1"), (1500, "B1"), (1500, "B2")]
+
+
+def test_samples_beside_the_name_of_their_source_are_no_sheet(save):
+    assert not is_sheet(save("time,acc,filename", *(f"{row / 1000},0.{row % 7},run3.wav" for row in range(200))))
