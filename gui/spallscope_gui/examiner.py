@@ -63,6 +63,11 @@ class Examiner(QObject):
         self._worker = worker
         self._asked: Task | None = None  # under the view's focus
         self._examined: Examined | None = None
+        self._offered: tuple[Item, FileContents] | None = None
+
+    def offer(self, item: Item, contents: FileContents | None) -> None:
+        """What was read of an item's file, which spares reading it again if that item is shown next."""
+        self._offered = (item, contents) if contents else None
 
     def show(self, task: Task | None, focus: Focus | None = None, *, again: bool = False) -> None:
         """Bring the view into line with the task, diagnosing only if something that matters has changed."""
@@ -98,9 +103,12 @@ class Examiner(QObject):
             self._submit("Reading", _read, task, self._show_early, self._stopped)
 
     def _submit(self, verb: str, work: Callable, task: Task, done: Callable, stopped: Callable) -> None:
+        examined, offered, self._offered = self._examined, self._offered, None
+        if offered and offered[0].path != task.item.path:
+            offered = None
         self._worker.submit(
             JOB,
-            partial(work, task, self._examined),
+            lambda progress: work(task, _as_read(*offered) if offered else examined, progress),
             partial(done, task),
             failed=stopped,
             cancelled=stopped,
@@ -162,6 +170,12 @@ class Examiner(QObject):
 
 def is_long(item: Item) -> bool:
     return item.on_disk is not None and item.on_disk.size >= LONG_FILE_BYTES
+
+
+def _as_read(item: Item, contents: FileContents) -> Examined:
+    from spallscope.project.judging import Examined
+
+    return Examined(Finding(item.id, item.on_disk), contents)
 
 
 def _read(task: Task, earlier: Examined | None, progress: Progress) -> Examined:

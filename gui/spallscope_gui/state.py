@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from spallscope.learning.model import Model
 
 BATCH = "batch"
+MANY = 1000
 SAVE_EVERY_MS = 100  # a batch's results are saved together, so that a slow disk does not hold the window up
 
 
@@ -66,6 +67,7 @@ class State(QObject):
         self._save_soon = QTimer(self, singleShot=True, interval=SAVE_EVERY_MS)
         self._save_soon.timeout.connect(self._save_findings)
         self._examiner = Examiner(self.worker, self)
+        self.offer = self._examiner.offer
         self._examiner.changed.connect(self.view_changed)
         self._examiner.found.connect(self._keep_at_once)
 
@@ -306,7 +308,12 @@ class State(QObject):
             self._catch_up(self.project.items)
 
     def _catch_up(self, ids: Iterable[int]) -> None:
-        self.diagnose(self._outdated(ids))
+        """After an edit of very many, the window gets a turn first."""
+        ids = list(ids)
+        if len(ids) < MANY:
+            self.diagnose(self._outdated(ids))
+        else:
+            self.worker.submit(f"catch up {id(ids)}", lambda _: None, lambda _: self.diagnose(self._outdated(ids)))
 
     def _outdated(self, ids: Iterable[int]) -> list[Item]:
         """Those that may be: the batch passes over a diagnosis that holds, but would try a failure again.

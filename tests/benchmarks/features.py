@@ -17,6 +17,7 @@ from spallscope.dsp.spectrogram import spectrogram
 from spallscope.learning.clustering import cluster
 from spallscope.learning.decomposition import decompose
 from spallscope.learning.examples import load_labelled
+from spallscope.learning.features import remembered_rows
 from spallscope.learning.optimisation import optimise
 from spallscope.learning.settings import DEFAULTS
 from spallscope.learning.training import train
@@ -50,7 +51,11 @@ class Figures:
         self._stalls_s = defaultdict(dict)
 
     def python(self, feature, function, *arguments, **options):
-        self._keep(self._seconds[feature][PYTHON], least_s(partial(function, *arguments, **options)))
+        def afresh():
+            remembered_rows.cache_clear()
+            function(*arguments, **options)
+
+        self._keep(self._seconds[feature][PYTHON], least_s(afresh))
 
     def command(self, feature, *arguments, program="spallscope.cli.main"):
         if self.scale not in self._seconds[feature][COMMAND]:
@@ -93,7 +98,7 @@ Each cell gives the time at the usual size, then at ten times it. The usual reco
 used for tuning. Growth is the largest of the row's ratios, and should be {MOST_GROWTH}× at most. {ABOUT_STALLS}
 
 The window's time for a file includes its plots and verdict. A command's includes starting it: `spallscope --version`
-takes {duration(start_s)}, of which Python takes {duration(bare_s)}, and the rest of that is loading libraries.
+takes {duration(start_s)}, of which Python takes {duration(bare_s)}.
 
 {table(("Feature", *WAYS, "Growth", "Stall"), figures.rows())}"""
 
@@ -161,6 +166,9 @@ def _training(figures, driver, folder):
     figures.python(feature, train, examples)
     figures.command(feature, "train", "--sheet", sheet, "-o", model)
     figures.window(feature, driver.train())
+    feature = f"Train again {size}"
+    driver.wait(partial(driver.state.set_model, None))
+    figures.window(feature, driver.train(again=True))
     state, feature = driver.state, f"Diagnose with that model {size}"
     figures.python(feature, _diagnose, sheet, state.project.model.model)
     figures.command(feature, "diagnose", "--sheet", sheet, "--model", model)

@@ -8,6 +8,7 @@ from itertools import pairwise
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from spallscope.learning.features import remembered_rows
 from spallscope_gui.app import open_window
 from spallscope_gui.housekeeping import Housekeeper
 
@@ -67,8 +68,10 @@ class Driver:
     def visit(self, title):
         return self.wait(lambda: self.window.show_tab(title))
 
-    def train(self):
+    def train(self, *, again=False):
         """Until the model is there. The project is then diagnosed anew, which is waited for but not timed."""
+        if not again:
+            remembered_rows.cache_clear()
         self.visit("Classifier")
         wait = self.wait(self.window.panel("Classifier").view.train_button.click, lambda: self.state.project.model)
         self.wait()

@@ -37,7 +37,7 @@ def section(peers, folder):
     start = _start(folder)
     bench = inputs.write_bench(folder / "bench", 12)
     with driving(bench) as (driver, first):
-        rows = [start, _row("Then open and diagnose 12 recordings, loading the libraries", first)]
+        rows = [start, _row("Then build the plots, and add and diagnose 12 recordings", first)]
         compile_kernels()
         rows += _usual(driver, folder)
         rows += _large_project(driver, folder)

@@ -8,6 +8,7 @@ from spallscope.condition import Condition
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.learning.model import Model
 from spallscope.learning.training import Example, train
+from spallscope.readers.files import read_file
 from spallscope.readers.loading import load
 from spallscope.simulate import simulate, specimen
 from spallscope_gui import examiner
@@ -75,3 +76,13 @@ def test_a_long_recording_on_show_is_left_out_of_the_batch_unless_the_user_moves
         state.select(None)
     settle(qtbot, state)
     assert state.project.items[item.id].verdict is Condition.OUTER_RACE
+
+
+def test_what_was_offered_is_shown_without_reading_the_file_again(qtbot, state, add):
+    item, other = add(Condition.OUTER_RACE), add(Condition.HEALTHY)
+    contents = read_file(item.path)
+    for shown in (other, item):
+        state.offer(item, contents)
+        state.select(shown.id)
+        settle(qtbot, state)
+        assert (state.view.contents is contents) == (shown is item)

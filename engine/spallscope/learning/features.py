@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from spallscope.dsp.denoise import Denoising, denoise
 from spallscope.dsp.entropy import multiscale_permutation_entropy
 from spallscope.dsp.lcd import lcd
 from spallscope.evidence.features import order_features
+from spallscope.evidence.kinematics import Kinematics
 from spallscope.learning.dataset import Dataset
 from spallscope.learning.settings import FeatureSet, TrainingSettings
 from spallscope.progress import SILENT, Progress
@@ -20,6 +23,7 @@ from spallscope.recording import Recording
 
 COMPONENTS, M, SCALES = 5, 6, 2
 MOST_THREADS = 4
+REMEMBERED = 2048  # recordings
 
 
 def lcd_mpe(windows: Floats, denoising: Denoising | None, progress: Progress = SILENT) -> Floats:
@@ -35,8 +39,18 @@ def window_entropies(windows: Floats, denoising: Denoising | None, progress: Pro
 
 def order_rows(recording: Recording, progress: Progress) -> Floats | None:
     """A row for each segment of the recording; None without speed, bearing or enough revolutions."""
-    rows = order_features(recording, progress)
-    return rows if len(rows) else None
+    samples = np.ascontiguousarray(recording.samples)
+    content = samples.dtype, hashlib.sha256(samples.data).digest()
+    known = remembered_rows(content, recording.fs_hz, recording.rpm, Kinematics.of(recording))
+    if not known:
+        known.append(order_features(recording, progress))
+    return known[0].copy() if len(known[0]) else None
+
+
+@lru_cache(REMEMBERED)
+def remembered_rows(*_signal_and_setup: object) -> list[Floats]:
+    """Empty at first. Order features are most of the work, and training again or diagnosing after it repeats them."""
+    return []
 
 
 def beside_windows(rows: Floats, windows: int) -> Floats:
