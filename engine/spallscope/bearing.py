@@ -27,12 +27,18 @@ class Orders:
         if self.bpfo > self.bpfi:
             raise InputError("BPFO cannot exceed BPFI: give the orders as BPFO, BPFI, BSF, FTF.")
 
+    @property
+    def bsf_is_doubled(self) -> bool:
+        """Some tables print twice the spin rate. The races' rates set a ceiling on the true one, so that shows."""
+        ratio = (self.bpfi - self.bpfo) / (self.bpfi + self.bpfo)
+        return 1.6 < self.bsf * 2 * ratio / (1 - ratio**2) < 2.1
+
     def of(self, fault: Condition) -> float:
         """The rate of a fault's impacts. A damaged element strikes both races, so twice per spin."""
         return {
             Condition.OUTER_RACE: self.bpfo,
             Condition.INNER_RACE: self.bpfi,
-            Condition.ROLLING_ELEMENT: 2 * self.bsf,
+            Condition.ROLLING_ELEMENT: self.bsf if self.bsf_is_doubled else 2 * self.bsf,
             Condition.CAGE: self.ftf,
         }[fault]
 

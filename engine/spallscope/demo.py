@@ -5,9 +5,11 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -17,6 +19,8 @@ from spallscope.progress import SILENT, Progress
 from spallscope.simulate import Machine, simulate, specimen
 from spallscope.storage import replacing
 
+MARK = b"Simulated by Spallscope"
+FS_HZ = 12_000.0
 BEARINGS_PER_CONDITION = 3
 FIRST_DAY = date(2026, 1, 5)
 SOUND_WEEKS = 6
@@ -33,28 +37,43 @@ class _Take:
     bearing_id: str
     site: str
 
+    @property
+    def file(self) -> str:
+        return f"simulated_{self.name}.npz"
+
 
 def write_demo(folder: Path, progress: Progress = SILENT) -> Path:
     """Write the recordings and their run sheet, and return the sheet's path. Nobody else's file is overwritten."""
     takes = list(_takes())
     sheet = folder / "sheet.csv"
-    if sheet.is_file() and b"simulated_" not in sheet.read_bytes():
-        raise InputError(f"{folder} already holds another sheet.csv: give an empty or new folder.")
     text = io.StringIO()
     rows = csv.writer(text, lineterminator="\n")
     rows.writerow(COLUMNS)
+    for take in takes:
+        setup = f"{FS_HZ:g}", f"{take.machine.rpm:g}", take.machine.bearing.name, "g"
+        rows.writerow([take.file, *setup, take.label, take.bearing_id, take.site, take.bearing_id])
+    in_the_way = [folder / take.file for take in takes if (folder / take.file).exists()]
+    in_the_way = [path for path in in_the_way if not is_simulated(path)]
+    if in_the_way or (sheet.is_file() and sheet.read_bytes() != text.getvalue().encode()):
+        name = in_the_way[0].name if in_the_way else sheet.name
+        raise InputError(f"{folder} already holds another {name}: give an empty or new folder.")
     for seed, take in enumerate(progress.each(takes, "Simulating")):
-        recording = simulate(take.machine, seed=seed)
-        file = f"simulated_{take.name}.npz"
-        with replacing(folder / file) as draft:
+        samples = simulate(take.machine, fs_hz=FS_HZ, seed=seed).samples.astype(np.float32)
+        with replacing(folder / take.file) as draft:
             folder.mkdir(parents=True, exist_ok=True)
-            samples = recording.samples.astype(np.float32)
-            np.savez(draft, acceleration=samples, fs_hz=recording.fs_hz, rpm=take.machine.rpm)
-        setup = f"{recording.fs_hz:g}", f"{take.machine.rpm:g}", take.machine.bearing.name, recording.unit
-        rows.writerow([file, *setup, take.label, take.bearing_id, take.site, take.bearing_id])
+            np.savez(draft, acceleration=samples, fs_hz=FS_HZ, rpm=take.machine.rpm)
+            with ZipFile(draft, "a") as archive:
+                archive.comment = MARK
     with replacing(sheet) as draft:
-        draft.write_text(text.getvalue(), encoding="utf-8")
+        draft.write_bytes(text.getvalue().encode())
     return sheet
+
+
+def is_simulated(path: Path) -> bool:
+    """Whether a file is one of the demo's, whatever it has been renamed to."""
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        return archive.comment == MARK
+    return False
 
 
 def _on_the_bench(condition: Condition, number: int) -> Machine:

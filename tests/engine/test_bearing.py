@@ -21,6 +21,7 @@ def test_the_6205_has_the_orders_that_its_test_rig_publishes():
 @given(st.integers(3, 60), st.floats(0.1, 0.99), st.floats(0, 90))
 def test_the_orders_of_any_bearing_obey_the_kinematic_identities(elements, fill, angle):
     orders = Geometry(elements, fill * 100 * math.sin(math.pi / elements), 100, angle).orders
+    assert not orders.bsf_is_doubled
     assert orders.bpfo + orders.bpfi == pytest.approx(elements)
     assert orders.bpfo == pytest.approx(elements * orders.ftf)
     assert orders.bpfi == pytest.approx(elements * orders.with_outer_ring_turning().ftf)

@@ -6,7 +6,7 @@ import pytest
 
 from spallscope.cli.main import main
 from spallscope.condition import Condition
-from spallscope.demo import write_demo
+from spallscope.demo import is_simulated, write_demo
 from spallscope.diagnosis.batch import diagnose_all
 from spallscope.errors import Cancelled
 from spallscope.progress import Progress
@@ -78,7 +78,16 @@ def test_speed_and_bearing_can_be_given_in_each_way(run, tmp_path, setup):
 
 
 @pytest.mark.parametrize(
-    "arguments", [(), ("a", "--fs", "-1"), ("a", "--rpm", "nan"), ("a", "--orders", "1,2"), ("a", "--bearing", "x")]
+    "arguments",
+    [
+        (),
+        ("a", "--fs", "-1"),
+        ("a", "--rpm", "nan"),
+        ("a", "--orders", "1,2"),
+        ("a", "--bearing", "x"),
+        ("a", "--unit", "furlong"),
+        ("--project", "p", "--rpm", "9"),
+    ],
 )
 def test_a_wrong_call_exits_with_2(arguments):
     with pytest.raises(SystemExit) as exit:
@@ -98,11 +107,14 @@ def test_the_text_gives_verdict_reason_and_action(tmp_path, capsys):
     assert all(words in text for words in ("OUTER RACE", "harmonics", "Action:", "kurtosis"))
 
 
-def test_the_demo_overwrites_nobodys_sheet(tmp_path, capsys):
-    (tmp_path / "sheet.csv").write_text("file\nmine.wav\n")
+@pytest.mark.parametrize("name", ["sheet.csv", "simulated_cage_1.npz"])
+def test_the_demo_overwrites_only_its_own_files(tmp_path, capsys, name):
+    assert main(["demo", str(tmp_path)]) == main(["demo", str(tmp_path)]) == 0
+    assert is_simulated(tmp_path / "simulated_cage_1.npz")
+    (tmp_path / name).write_text("file\nsimulated_cage_1.npz\nmine.wav\n")
     assert main(["demo", str(tmp_path)]) == 1
     assert "already holds" in capsys.readouterr().err
-    assert (tmp_path / "sheet.csv").read_text() == "file\nmine.wav\n"
+    assert "mine.wav" in (tmp_path / name).read_text()
 
 
 def test_cancelling_a_batch_keeps_what_is_done(sheet):

@@ -70,6 +70,19 @@ def test_the_speed_is_refined_with_or_without_a_shaft_line(error, unbalance):
     assert diagnosis.rpm == pytest.approx(1770, rel=0.006)
 
 
+@pytest.mark.parametrize(("fault", "stated"), [(INNER, 1.5), (OUTER, 0.66), (OUTER, 0.78)])
+def test_a_speed_typed_for_another_run_blames_no_part(fault, stated):
+    diagnosis = diagnose(replace(faulty(fault), rpm=1770 * stated))
+    assert diagnosis.verdict is Condition.ABNORMAL
+    assert "1770 rpm" in diagnosis.reason
+
+
+def test_a_bsf_copied_from_a_table_that_doubles_it_is_halved():
+    diagnosis = diagnose(replace(faulty(ELEMENT), bearing=Bearing(Orders(3.5848, 5.4152, 4.7135, 0.3983))))
+    assert diagnosis.verdict is ELEMENT
+    assert "half" in diagnosis.notices[0]
+
+
 def test_a_drifting_speed_is_resampled_and_reported():
     examination = examine(faulty(INNER, drift=0.12))
     assert examination.diagnosis.verdict is INNER

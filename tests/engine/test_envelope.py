@@ -50,7 +50,9 @@ def test_the_envelope_spectrum_agrees_with_the_closed_form_and_with_hilbert():
 
 def test_the_kurtogram_finds_the_ringing_band_and_is_flat_on_noise():
     recording = simulate(Machine(faults_snr_db={Condition.CAGE: -3}, resonance_hz=4200))
-    low_hz, high_hz = kurtogram(recording.samples, FS).best_band_hz
+    found = kurtogram(recording.samples, FS)
+    row, column = np.unravel_index(found.kurtosis.argmax(), found.kurtosis.shape)
+    low_hz, high_hz = found.band_at(row, (column + 0.5) * found.top_hz / found.kurtosis.shape[1])
     assert low_hz <= 4200 <= high_hz
     assert kurtogram(np.random.default_rng(3).standard_normal(120_000), FS).kurtosis.max() < 0.6
 

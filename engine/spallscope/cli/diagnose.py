@@ -10,10 +10,11 @@ from typing import TypeVar
 from spallscope.bearing import Bearing, Geometry, Orders
 from spallscope.cli.console import Commands, print_json, progress_bar, warn
 from spallscope.errors import SpallscopeError
+from spallscope.recording import MachineClass
 from spallscope.units import UNITS, require_positive, rpm_from_wheel
 
 T = TypeVar("T")
-MACHINE_CLASSES = ("medium_rigid", "medium_flexible", "large_rigid", "large_flexible")
+SET_UP_OPTIONS = ("channel", "fs", "rpm", "bearing", "outer_ring_turns", "unit", "sensitivity", "machine_class")
 
 
 def register(commands: Commands) -> None:
@@ -38,9 +39,11 @@ def register(commands: Commands) -> None:
         "--geometry", dest="bearing", type=_numbers((3, 4), _from_geometry), metavar="COUNT,ELEMENT_MM,PITCH_MM[,ANGLE]"
     )
     parser.add_argument("--outer-ring-turns", action="store_true", help="as in a wheel hub or an idler")
-    parser.add_argument("--unit", help=f"one of {', '.join(UNITS).replace('²', '2')}")
+    parser.add_argument("--unit", type=_unit, help=f"one of {', '.join(UNITS).replace('²', '2')}")
     parser.add_argument("--sensitivity", type=_positive, metavar="MV_PER_G", help="for a signal in V or mV")
-    parser.add_argument("--machine-class", choices=MACHINE_CLASSES, help="for the ISO 10816-3 zone")
+    parser.add_argument(
+        "--machine-class", type=MachineClass, choices=list(MachineClass), help="for the ISO 10816-3 zone"
+    )
     parser.add_argument("--model", type=Path, metavar="FILE", help="a model from `spallscope train`")
     parser.add_argument("--project", type=Path, metavar="FILE", help="keep the recordings and results in a project")
     parser.add_argument("--json", action="store_true")
@@ -50,6 +53,8 @@ def register(commands: Commands) -> None:
 def run(options: argparse.Namespace) -> int:
     if not (options.paths or options.sheet or options.project):
         options.refuse("give a recording, a folder, --sheet or --project")
+    if not (options.paths or options.sheet) and any(getattr(options, name) for name in SET_UP_OPTIONS):
+        options.refuse("set-up options apply to the recordings named with them, not to those already in a project")
     from spallscope.cli.answers import as_json, as_text
     from spallscope.cli.inputs import answer_all
 
@@ -98,6 +103,14 @@ def _from_geometry(elements: float, *sizes: float) -> Bearing:
     if not elements.is_integer():
         raise argparse.ArgumentTypeError("the number of elements comes first, and must be whole")
     return Bearing.from_geometry(Geometry(int(elements), *sizes))
+
+
+def _unit(text: str) -> str:
+    from spallscope.readers.names import canonical_unit
+
+    if (unit := canonical_unit(text)) is None or unit not in UNITS:
+        raise argparse.ArgumentTypeError(f'"{text}" is not one of {", ".join(UNITS)}')
+    return unit
 
 
 def _catalogued(name: str) -> Bearing:

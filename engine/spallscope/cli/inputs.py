@@ -14,8 +14,9 @@ from spallscope.errors import AmbiguousChannelError, SpallscopeError
 from spallscope.progress import Progress
 from spallscope.readers.files import read_file
 from spallscope.readers.folders import find_recordings
+from spallscope.readers.loading import candidates
 from spallscope.readers.sheet import is_sheet, read_sheet
-from spallscope.recording import Entry, MachineClass, Setup
+from spallscope.recording import Entry, Setup
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,9 @@ def _in_sheet(path: Path) -> list[Input | Answer]:
 
 
 def _completed(entry: Entry, options: argparse.Namespace) -> Entry:
-    machine_class = MachineClass(options.machine_class) if options.machine_class else None
     given = Setup(
         options.fs, options.rpm, options.bearing, options.outer_ring_turns, options.unit, options.sensitivity,
-        machine_class,
+        options.machine_class,
     )  # fmt: skip
     own = {each.name: value for each in fields(Setup) if (value := getattr(entry.setup, each.name))}
     return replace(entry, channel=entry.channel or options.channel, setup=replace(given, **own))
@@ -84,7 +84,7 @@ def _answers(inputs: list[Input], model_file: Path | None, progress: Progress) -
         answers = []
         for each, outcome in zip(asked, sorted(outcomes, key=lambda outcome: outcome.index), strict=True):
             if isinstance(outcome.error, AmbiguousChannelError) and not each.entry.channel:
-                names = [channel.name for channel in read_file(each.entry.path).channels]
+                names = [channel.name for channel in candidates(read_file(each.entry.path).channels)]
                 channels = [replace(each, entry=replace(each.entry, channel=name)) for name in names]
                 answers.append(worst_of(answered(channels, progress.muted())))
             else:

@@ -90,11 +90,12 @@ def _judge(
     rms_ratio = comparison.rms_ratio if comparison else None
     severity = graded(measure_levels(recording, progress.part(0.9, 1)), ruling.verdict, evidence, rms_ratio)
     has_yardstick = rms_ratio is not None or severity.iso_zone is not None
+    has_set_up = bool(recording.rpm and recording.bearing)
     drift = envelope.profile.spread if envelope.profile else 0.0
     diagnosis = Diagnosis(
         verdict=ruling.verdict,
         reason=ruling.reason,
-        action=recommended_action(ruling.verdict, severity, has_yardstick=has_yardstick),
+        action=recommended_action(ruling.verdict, severity, has_yardstick=has_yardstick, has_set_up=has_set_up),
         severity=severity,
         also=reading.also if ruling.verdict is reading.condition else (),
         rpm=envelope.rpm or recording.rpm,

@@ -69,6 +69,8 @@ def notices(recording: Recording, drift: float, refined_rpm: float | None) -> li
     if recording.rpm and refined_rpm and abs(offset := refined_rpm / recording.rpm - 1) > 0.02:
         side = "above" if offset > 0 else "below"
         said.append(f"The signal shows {refined_rpm:.0f} rpm, {abs(offset):.0%} {side} the stated {recording.rpm:.0f}.")
+    if (orders := recording.orders) and orders.bsf_is_doubled:
+        said.append(f"A BSF of {orders.bsf:g} is twice what this bearing's races allow, so half of it is used.")
     if recording.fs_hz < 2 * LOWEST_RESONANCE_HZ:
         said.append(f"The recording reaches only {recording.fs_hz / 2:,.0f} Hz, and early damage often rings higher.")
     return said

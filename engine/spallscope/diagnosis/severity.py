@@ -54,7 +54,7 @@ def graded(levels: Severity, verdict: Condition, evidence: Evidence | None, rms_
     return replace(levels, grade=max(grades), fault_line_db=line_db)
 
 
-def recommended_action(verdict: Condition, severity: Severity, *, has_yardstick: bool) -> str:
+def recommended_action(verdict: Condition, severity: Severity, *, has_yardstick: bool, has_set_up: bool) -> str:
     """`has_yardstick` says whether a baseline or an ISO zone stands behind the grade."""
     if verdict in QUIET and severity.iso_zone in ("C", "D"):
         return (
@@ -66,6 +66,8 @@ def recommended_action(verdict: Condition, severity: Severity, *, has_yardstick:
         return "Do not pass the bearing on this recording alone."
     if severity.grade is Grade.SEVERE:
         return "Take it out of service and " + ("replace the bearing." if verdict in FAULTS else "inspect it.")
+    if verdict is Condition.ABNORMAL and not has_set_up:
+        return "Give the speed and the bearing to find the damaged part, and do not pass it until then."
     if verdict is Condition.ABNORMAL:
         return "Check the lubrication and the mounting, and record again; inspect the bearing if this persists."
     if severity.grade is Grade.ADVANCED:

@@ -86,7 +86,7 @@ def _proven(trained: Sequence[Opinion]) -> Ruling | None:
     if len({opinion.condition for opinion in proven}) != 1:
         return None
     best = max(proven, key=lambda opinion: opinion.accuracy or 0)
-    record = f"it was right {best.accuracy:.0%} of the time on bearings that it had never seen"
+    record = f"it was right {int(100 * (best.accuracy or 0))}% of the time on bearings that it had never seen"
     return Ruling(best.condition, f"{best.method.words} says {best.condition.words}, and {record}.")
 
 

@@ -30,11 +30,6 @@ class Kurtogram:
         band = int(np.clip(frequency_hz // width_hz, 0, self.divisions[row] - 1))
         return band * width_hz, (band + 1) * width_hz
 
-    @property
-    def best_band_hz(self) -> tuple[float, float]:
-        row, column = np.unravel_index(np.argmax(self.kurtosis), self.kurtosis.shape)
-        return self.band_at(int(row), (int(column) + 0.5) * self.top_hz / COLUMNS)
-
 
 def kurtogram(samples: Floats, fs_hz: float, progress: Progress = SILENT) -> Kurtogram:
     """Spectral kurtosis after Antoni, of the signal with its floor made flat and its lone tones cut down."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,7 @@ def at_mains(bins: int, step_hz: float) -> np.ndarray:
     return np.logical_or.reduce([np.abs(hz - np.maximum(np.round(hz / m), 1) * m) <= reach for m in MAINS_HZ])
 
 
-def shaft_combs(prominences: list[Floats], step_hz: float, low_hz: float, high_hz: float) -> list[ShaftComb]:
+def shaft_combs(prominences: Sequence[Floats], step_hz: float, low_hz: float, high_hz: float) -> list[ShaftComb]:
     """The best few combs with a fundamental in this range, from spectra that are scaled so that noise stays below 1."""
     bins = int(HARMONICS[-1] * high_hz / step_hz) + 3
     credit = np.zeros(bins)
@@ -65,7 +66,7 @@ def shaft_combs(prominences: list[Floats], step_hz: float, low_hz: float, high_h
     return combs
 
 
-def _centred(shaft_hz: float, prominences: list[Floats], step_hz: float) -> float:
+def _centred(shaft_hz: float, prominences: Sequence[Floats], step_hz: float) -> float:
     """The speed that best fits the centres of a comb's lines."""
     moment = weight = 0.0
     for prominence in prominences:
@@ -79,7 +80,7 @@ def _centred(shaft_hz: float, prominences: list[Floats], step_hz: float) -> floa
     return float(moment / weight) if weight else shaft_hz
 
 
-def _is_sharp(shaft_bin: float, prominences: list[Floats]) -> bool:
+def _is_sharp(shaft_bin: float, prominences: Sequence[Floats]) -> bool:
     """Whether most of the comb's tall lines, high enough up to show a width, fall away steeply on both sides."""
     sharp = []
     for prominence in prominences:

@@ -13,7 +13,7 @@ from spallscope.condition import FAULTS, Condition
 from spallscope.dsp.modulation import Modulation
 from spallscope.dsp.speed import SURE_SCORE, ShaftComb
 from spallscope.evidence.impacts import TELLING_ODDS, Impacts, spacing_odds
-from spallscope.evidence.kinematics import SLIP, Kinematics
+from spallscope.evidence.kinematics import Kinematics
 from spallscope.evidence.trains import HARMONICS, Train, best_train, is_overtone, sideband_ratio
 
 SHARP = 0.001  # the half-width of a line that is locked to the shaft or the mains, as a share of its frequency
@@ -63,9 +63,9 @@ class Families:
         return self.trains[self.leader].score
 
     @property
-    def speed_is_guessed(self) -> bool:
-        """Whether the speed is neither the stated one nor shown by a long comb."""
-        return self.shaft.score < SURE_SCORE and abs(self.shaft.hz / self.stated_hz - 1) > SLIP
+    def guessed_offset(self) -> float:
+        """How far the speed lies from the stated one, unless a long comb shows it."""
+        return abs(self.shaft.hz / self.stated_hz - 1) if self.shaft.score < SURE_SCORE else 0.0
 
     def expected_hz(self, fault: Condition) -> float:
         return self.kinematics.orders.of(fault) * self.shaft.hz
@@ -113,7 +113,7 @@ class Families:
         if train.score <= 1.1 * apart.score or self._is_locked(fault, train):
             return apart
         deep = train.share >= TELLING_SHARE and not is_overtone(self.modulation, train, self._slower(fault, train))
-        return train if deep or self._is_spaced(train) else apart
+        return train if deep or self.is_spaced(train) else apart
 
     def _vetted(self, fault: Condition, train: Train) -> Train:
         if not train.score:
@@ -124,12 +124,12 @@ class Families:
             once_a_turn = 0.6 < len(self.impacts.times_s) * self.modulation.step_hz / train.hz < 1.2
             own = higher > 0.6 * sum(train.depths) or train.evenness > (0.3 if once_a_turn else 0.5)
         else:
-            own = not is_overtone(self.modulation, train, self._slower(fault, train)) or self._is_spaced(train)
+            own = not is_overtone(self.modulation, train, self._slower(fault, train)) or self.is_spaced(train)
         return train if own else replace(train, fit=0.0)
 
-    def _is_spaced(self, train: Train) -> bool:
+    def is_spaced(self, train: Train) -> bool:
         """Whether single impacts really follow each other at this rate."""
-        return spacing_odds(self.impacts, train.hz, 2, 0.06) >= TELLING_ODDS
+        return spacing_odds(self.impacts, train.hz, 1, 0.06) >= TELLING_ODDS
 
     def _is_locked(self, fault: Condition, train: Train) -> bool:
         """Vanes, jaws and pistons keep step with the shaft exactly, and know nothing of a cage."""

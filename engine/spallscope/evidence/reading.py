@@ -10,6 +10,7 @@ from spallscope.condition import FAULTS, Condition
 from spallscope.evidence.families import Families
 from spallscope.evidence.impacts import TELLING_ODDS, spacing_odds
 from spallscope.evidence.kinematics import SLIP
+from spallscope.evidence.settling import at_another_speed
 from spallscope.evidence.survey import Survey, deepest_train
 from spallscope.evidence.trains import HARMONICS, Train, best_train, line_at, rates_between
 from spallscope.findings import Evidence
@@ -62,7 +63,8 @@ def read(found: Survey, limits: Limits) -> Reading:
         return _without_kinematics(found, limits)
     rival = _rival(found, families)
     return (
-        _named(found, families, rival, limits)
+        _mistyped_speed(found, families, rival, limits)
+        or _named(found, families, rival, limits)
         or _element_bursts(found, families, limits)
         or _unexplained(found, families, rival, limits)
         or _doubtful(found, families, limits)
@@ -91,6 +93,20 @@ def _rival(found: Survey, families: Families) -> Train:
     return best_train(families.off_shaft, rates_between(low_hz, max(found.modulation.highest_hz / 3, low_hz)))
 
 
+def _mistyped_speed(found: Survey, families: Families, rival: Train, limits: Limits) -> Reading | None:
+    if max(families.score, rival.score) < limits.lone and found.impacts.share < limits.irregular / 3:
+        return None
+    other = at_another_speed(families, found.line_spectra)
+    if other is None or other.score < limits.lone:
+        return None
+    train = other.trains[other.leader]
+    detail = (
+        f"Impacts repeat at {train.hz:.1f} Hz, but a shaft shows at {60 * other.shaft.hz:.0f} rpm, not the stated "
+        f"{60 * families.stated_hz:.0f}: check the speed and the rate, as that would make it the {other.leader.words}."
+    )
+    return Reading(Condition.ABNORMAL, detail, band_hz=_band(found, train))
+
+
 def _named(found: Survey, families: Families, rival: Train, limits: Limits) -> Reading | None:
     fault = families.leader
     train = families.trains[fault]
@@ -113,14 +129,18 @@ def _named(found: Survey, families: Families, rival: Train, limits: Limits) -> R
 
 
 def _needed(families: Families, limits: Limits) -> float:
-    """General roughness raises every part's lines a little. One even comb, on its own, needs less depth."""
+    """General roughness raises every part's lines a little. An even comb on its own needs less depth, as does
+    one whose single impacts can be timed.
+    """
     fault = families.leader
     train = families.trains[fault]
-    if families.speed_is_guessed:
-        return GUESSED_SPEED * limits.naming(fault)
-    if limits.lone <= train.score < limits.naming(fault) and train.evenness >= 0.3:
-        _, further = families.further({fault: train})
-        if further.share < 0.3 * train.share:
+    if families.guessed_offset > 2 * SLIP:
+        return float(np.interp(families.guessed_offset, [2 * SLIP, 4 * SLIP], [1, GUESSED_SPEED])) * limits.naming(
+            fault
+        )
+    if limits.lone <= train.score < limits.naming(fault):
+        alone = train.evenness >= 0.3 and families.further({fault: train})[1].share < 0.3 * train.share
+        if alone or families.is_spaced(train):
             return limits.lone
     return limits.naming(fault)
 
@@ -196,6 +216,8 @@ def _unexplained(found: Survey, families: Families, rival: Train, limits: Limits
     if train.score >= limits.damage and multiple and abs(train.hz / shaft_hz - multiple) < 0.02:
         often = "once" if multiple == 1 else f"exactly {multiple} times"
         detail = f"Impacts come {often} per turn of the shaft: look for looseness, a rub, a damaged tooth or a flat."
+    elif families.score >= limits.lone:
+        detail = f"There are frequent impacts, some at the {families.leader.words} rate, but too few to name that part."
     else:
         detail = "Frequent impacts keep to no fault's rate: look for a damaged element, dirt or poor lubrication."
     return Reading(Condition.ABNORMAL, detail, band_hz=found.impacts.band_hz)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from spallscope.arrays import Floats
 from spallscope.condition import FAULTS
 from spallscope.dsp.modulation import Modulation
-from spallscope.dsp.speed import FULL_CREDIT, LEAST_SCORE, SURE_SCORE, ShaftComb
+from spallscope.dsp.speed import FULL_CREDIT, LEAST_SCORE, SURE_SCORE, ShaftComb, shaft_combs
 from spallscope.evidence.families import TELLING_SHARE, Families
 from spallscope.evidence.impacts import Impacts
 from spallscope.evidence.kinematics import SLIP, Kinematics
@@ -16,6 +17,7 @@ from spallscope.evidence.trains import best_train, rates_between
 
 SPEED_ERROR = 0.10  # the most that a stated speed should be off
 SPEED_RANGE = 0.16  # how far to look all the same, lest a true comb just outside be taken for another fault
+MISTYPED = 2.6  # how many times too high or low a speed may have been given
 FAULT_WEIGHT, PATTERN_WEIGHT, TOO_CLOSE = 6.0, 2.0, 0.5
 
 
@@ -52,6 +54,26 @@ def settle(
     close = (each for each in options if each.leader is not best.leader and weight(each) > weight(best) - TOO_CLOSE)
     runner_up = max(close, key=weight, default=None)
     return replace(best, alternative=runner_up.leader) if runner_up and runner_up.score else best
+
+
+def at_another_speed(families: Families, line_spectra: Sequence[Floats]) -> Families | None:
+    """The families at a speed far from the stated one, if the shaft shows better there and explains the impacts.
+
+    A speed typed for the wrong run turns one part's rate into another's. The far speed is never used for a
+    verdict, as it may be that of another shaft.
+    """
+    if families.shaft.score >= 3 * SURE_SCORE:
+        return None
+    stated_hz = families.stated_hz
+    combs = shaft_combs(line_spectra, families.modulation.step_hz, stated_hz / MISTYPED, stated_hz * MISTYPED)
+    options = [
+        replace(families, shaft=comb, alternative=None)
+        for comb in combs
+        if comb.score >= max(0.75 * SURE_SCORE, 1.2 * families.shaft.score)
+        and abs(comb.hz / stated_hz - 1) > SPEED_ERROR
+    ]
+    fitting = [each for each in options if each.score > 0.9 * families.score and each.trains[each.leader].fit > 0.9]
+    return max(fitting, key=lambda option: option.score + 0.01 * option.shaft.score, default=None)
 
 
 def _implied(modulation: Modulation, kinematics: Kinematics, stated_hz: float) -> Iterator[ShaftComb]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import fft
 
 from spallscope.arrays import Floats
+from spallscope.condition import Condition
 from spallscope.dsp.envelope import FADE, Bands, Envelopes, Whitened, band_levels, demodulate, resonant_bands, whiten
 from spallscope.dsp.floor import noise_floor
 from spallscope.dsp.modulation import Modulation, measure_modulation
@@ -37,6 +39,7 @@ class Survey:
     families: Families | None
     mains: Train | None
     profile: SpeedProfile | None = None  # where the envelopes were resampled to shaft angle
+    line_spectra: Sequence[Floats] = ()  # in which shaft lines are sought
 
 
 def survey(
@@ -46,7 +49,10 @@ def survey(
     kinematics: Kinematics | None,
     band_hz: tuple[float, float] | None = None,
     progress: Progress = SILENT,
+    *,
+    track: bool = True,
 ) -> Survey:
+    """`track` follows a drifting speed; it can be left out where the speed is known to be steady."""
     fastest_hz = min(_fastest_hz(stated_hz, kinematics), fs_hz / 6)
     highest_hz = min((HARMONICS[-1] + 0.6) * fastest_hz, fs_hz / 2)
     whitened = whiten(samples, fs_hz, impact_hz=1.1 * fastest_hz)
@@ -65,16 +71,17 @@ def survey(
         lines = _prominence(low, low_step_s, whitened.step_hz, highest_hz) / SPECTRUM_NOISE
         envelope_lines = (modulation.power / modulation.floor).max(axis=1) / ENVELOPE_NOISE
         reach = SPEED_RANGE + (profile.spread / 2 if profile else 0.0)
-        combs = shaft_combs([lines, envelope_lines], whitened.step_hz, stated_hz * (1 - reach), stated_hz * (1 + reach))
+        spectra = [lines, envelope_lines]
+        combs = shaft_combs(spectra, whitened.step_hz, stated_hz * (1 - reach), stated_hz * (1 + reach))
         if kinematics is None:
             return Survey(whitened, modulation, impacts, [*combs, ShaftComb(stated_hz, 0.0)][0], None, mains, profile)
         families = settle(modulation, impacts, kinematics, stated_hz, combs)
-        return Survey(whitened, modulation, impacts, families.shaft, families, mains, profile)
+        return Survey(whitened, modulation, impacts, families.shaft, families, mains, profile, spectra)
 
     levels = envelopes(highest_hz)
     low, low_step_s = _low_frequencies(whitened, highest_hz)
     steady = measure(levels, low, None)
-    if stated_hz is None or steady.shaft is None or steady.shaft.sharp:
+    if not track or stated_hz is None or steady.shaft is None or steady.shaft.sharp:
         return steady
 
     liveliest = _liveliest_band(whitened, levels, highest_hz)
@@ -109,7 +116,9 @@ def _fastest_hz(stated_hz: float | None, kinematics: Kinematics | None) -> float
     if stated_hz is None:
         return FASTEST_HZ_ASSUMED
     orders = kinematics and kinematics.orders
-    return stated_hz * (max(orders.bpfi, 2 * orders.bsf, 2.0) if orders else FASTEST_ORDER_ASSUMED)
+    return stated_hz * (
+        max(orders.bpfi, orders.of(Condition.ROLLING_ELEMENT), 2.0) if orders else FASTEST_ORDER_ASSUMED
+    )
 
 
 def _without_mains(modulation: Modulation) -> tuple[Modulation, Train | None]:
@@ -155,8 +164,8 @@ def _sharper(tracked: Survey, steady: Survey) -> bool:
     return tracked.shaft.score > 1.2 * steady.shaft.score + 3
 
 
-def deepest_train(found: Survey, modulation: Modulation | None = None) -> Train:
+def deepest_train(found: Survey) -> Train:
     """The deepest train at any rate at all."""
-    modulation = modulation or found.modulation
+    modulation = found.modulation
     slowest_hz = max(8 * modulation.step_hz, 0.3 * found.shaft.hz if found.shaft else 2.0)
     return best_train(modulation, rates_between(slowest_hz, max(modulation.highest_hz / 3, slowest_hz)))
