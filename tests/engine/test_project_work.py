@@ -185,3 +185,9 @@ def test_every_channel_arrives_unless_only_vibration_is_wanted(tmp_path):
     arrival = Arrival(new_item(Entry(tmp_path / "a.npz")))
     assert [each.item.channel for each in channels_of(arrival)] == ["phase_current_1", "x", "y"]
     assert [each.item.channel for each in channels_of(arrival, vibration_only=True)] == ["x", "y"]
+
+
+def test_only_a_file_that_comes_alone_brings_its_samples(tmp_path):
+    paths = [record(tmp_path / name).path for name in ("a.wav", "b.wav")]
+    assert [each.contents is not None for each in gather(paths[:1])] == [True]
+    assert [each.contents for each in gather(paths)] == [None, None]

@@ -17,7 +17,7 @@ from spallscope.readers.folders import find_recordings, suggest_label
 from spallscope.readers.loading import candidates
 from spallscope.readers.outline import Outline
 from spallscope.readers.sheet import is_sheet, read_sheet
-from spallscope.recording import Entry
+from spallscope.recording import Entry, FileContents
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Arrival:
     item: Item
     outline: Outline | None = None  # if its file had to be read, and could be
     suggested_label: Condition | None = None  # from a folder's name, for the user to confirm
+    contents: FileContents | None = None  # of a file that came alone, so that showing it need not read it again
 
     @property
     def lacks_rate(self) -> bool:
@@ -63,23 +64,28 @@ def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arriv
     for arrival in progress.each(listed):
         if os.fsencode(arrival.item.path).decode(errors="replace") != str(arrival.item.path):
             yield InputError(f"The name of {arrival.item.path.name!a} is not valid text: rename it.")
+        elif len(listed) == 1:
+            yield from channels_of(arrival, progress, keep=True)
         else:
             yield from channels_of(arrival, progress.muted())
 
 
-def channels_of(arrival: Arrival, progress: Progress = SILENT, *, vibration_only: bool = False) -> list[Arrival]:
-    """The arrival with its content hash, once for each channel unless one was chosen."""
+def channels_of(
+    arrival: Arrival, progress: Progress = SILENT, *, vibration_only: bool = False, keep: bool = False
+) -> list[Arrival]:
+    """The arrival with its content hash, once for each channel unless one was chosen. `keep` adds what was read."""
     item = fingerprinted(arrival.item, progress)
     if item.channel and item.setup.fs_hz:
         return [replace(arrival, item=item)]
     try:
-        outline = Outline.of(read_file(item.path, progress))
+        contents = read_file(item.path, progress)
     except SpallscopeError:
         return [replace(arrival, item=item)]
-    channels = candidates(outline.channels) if vibration_only else outline.channels
+    arrival = replace(arrival, item=item, outline=Outline.of(contents), contents=contents if keep else None)
+    channels = candidates(contents.channels) if vibration_only else contents.channels
     if item.channel or len(channels) == 1:
-        return [replace(arrival, item=item, outline=outline)]
-    return [replace(arrival, item=_on_channel(item, each.name), outline=outline) for each in channels]
+        return [arrival]
+    return [replace(arrival, item=_on_channel(item, each.name)) for each in channels]
 
 
 def _on_channel(item: Item, channel: str) -> Item:

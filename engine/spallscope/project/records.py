@@ -245,7 +245,8 @@ class Task:
     @property
     def due(self) -> bool:
         """Whether it lacks a diagnosis that holds."""
-        return self.item.diagnosis is None or self.stale is not None
+        result = self.item.result
+        return result is None or result.diagnosis is None or result.basis != self.basis
 
 
 _CAUSES = {

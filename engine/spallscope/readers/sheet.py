@@ -13,7 +13,7 @@ from spallscope.readers.labels import parse_label
 from spallscope.readers.limits import MAX_SHEET_BYTES, require_within
 from spallscope.readers.names import is_unit
 from spallscope.readers.sheet_cells import Cells, column_named
-from spallscope.readers.tables import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Table, tables_in
+from spallscope.readers.tables import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Table, tables_in, unpacked_bytes
 from spallscope.recording import Entry
 
 HEADER_WITHIN_ROWS = 50
@@ -36,7 +36,7 @@ def read_sheet(path: Path | str) -> list[SheetRow]:
     """Every row that is not blank, in order. A mistake in one row never affects another."""
     path = Path(path)
     with explaining_failures(path):
-        require_within(path.stat().st_size, MAX_SHEET_BYTES, "bytes for a run sheet")
+        require_within(unpacked_bytes(path), MAX_SHEET_BYTES, "bytes for a run sheet")
         found = _find_header(path)
         if found is None:
             raise ReadError('it is not a run sheet, which needs a header row with a column named "file"')
@@ -69,7 +69,7 @@ def is_sheet(path: Path | str) -> bool:
     with suppress(SpallscopeError), explaining_failures(path):
         if path.suffix.lower() not in TEXT_SUFFIXES + WORKBOOK_SUFFIXES or not path.is_file():
             return False
-        if path.stat().st_size <= MAX_SHEET_BYTES and (found := _find_header(path, 2 * HEADER_WITHIN_ROWS)):
+        if unpacked_bytes(path) <= MAX_SHEET_BYTES and (found := _find_header(path, 2 * HEADER_WITHIN_ROWS)):
             # A recording's preamble may have a line such as "File name: run 3", with samples further down.
             table, start = found
             columns = [column_named(cell) for cell in table.rows[start]]

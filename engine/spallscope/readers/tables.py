@@ -55,13 +55,18 @@ def unsupported() -> ReadError:
     return ReadError(f"it is not a format that Spallscope opens ({names})")
 
 
+def unpacked_bytes(path: Path) -> int:
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES or not zipfile.is_zipfile(path):
+        return path.stat().st_size
+    with zipfile.ZipFile(path) as archive:
+        return sum(each.file_size for each in archive.infolist())
+
+
 def worksheets(path: Path, *, with_merges: bool = False) -> Iterator["CalamineSheet"]:
     """Those that are not empty."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            require_within(sum(each.file_size for each in archive.infolist()), MAX_WORKBOOK_BYTES, "bytes unpacked")
+    require_within(unpacked_bytes(path), MAX_WORKBOOK_BYTES, "bytes unpacked")
     with CalamineWorkbook.from_path(path) as workbook:
         for name in workbook.sheet_names:
             try:
