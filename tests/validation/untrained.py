@@ -9,7 +9,8 @@ from scipy.signal import resample_poly
 
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.evidence.kinematics import Kinematics
-from spallscope.evidence.reading import LIMITS, Limits, read
+from spallscope.evidence.limits import LIMITS, Limits
+from spallscope.evidence.reading import read
 from spallscope.evidence.survey import survey
 from tests.markdown import table
 from tests.validation.real import COLUMNS, cases, counts, outcome, tally

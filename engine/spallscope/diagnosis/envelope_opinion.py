@@ -11,7 +11,8 @@ from spallscope.diagnosis import quality
 from spallscope.dsp.speed import SURE_SCORE
 from spallscope.dsp.tracking import SpeedProfile
 from spallscope.evidence.kinematics import Kinematics
-from spallscope.evidence.reading import LIMITS, Limits, Reading, read
+from spallscope.evidence.limits import LIMITS, Limits, Reading
+from spallscope.evidence.reading import read
 from spallscope.evidence.stretches import stretches
 from spallscope.evidence.survey import Survey, survey
 from spallscope.progress import Progress

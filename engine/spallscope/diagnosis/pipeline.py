@@ -13,7 +13,7 @@ from spallscope.diagnosis.verdict import Ruling, baseline_opinion, disagreement,
 from spallscope.dsp.envelope_spectrum import envelope_spectrum
 from spallscope.dsp.spectrum import Spectrum
 from spallscope.errors import InputError
-from spallscope.evidence.reading import Reading
+from spallscope.evidence.limits import Reading
 from spallscope.findings import BaselineComparison, Diagnosis, Focus, Method, Opinion
 from spallscope.progress import SILENT, Progress
 from spallscope.recording import Recording

@@ -42,7 +42,10 @@ class Modulation:
         """The band to show when no line calls for one: of the wider ones, that whose envelope varies most."""
         widths_hz = np.diff(self.bands_hz)[:, 0]
         variance = self.floor.mean(axis=0) * widths_hz * self.band_weights
-        low_hz, high_hz = self.bands_hz[np.argmax(variance * (widths_hz > widths_hz.max() / 5))].tolist()
+        return self.band_hz(int(np.argmax(variance * (widths_hz > widths_hz.max() / 5))))
+
+    def band_hz(self, band: int) -> tuple[float, float]:
+        low_hz, high_hz = self.bands_hz[band].tolist()
         return low_hz, high_hz
 
     def rows(self, rates_hz: Floats) -> Integers:

@@ -9,7 +9,8 @@ from spallscope.arrays import Floats, Integers
 from spallscope.condition import FAULTS, Condition
 from spallscope.evidence.impacts import spacing_odds
 from spallscope.evidence.kinematics import Kinematics
-from spallscope.evidence.reading import LIMITS, read
+from spallscope.evidence.limits import LIMITS
+from spallscope.evidence.reading import read
 from spallscope.evidence.stretches import equal_parts, stretches
 from spallscope.evidence.survey import Survey, survey
 from spallscope.evidence.trains import best_train, rates_between

@@ -11,7 +11,8 @@ from spallscope.bearing import Orders
 from spallscope.dsp.resample import same_rate
 from spallscope.errors import InputError
 from spallscope.evidence.kinematics import Kinematics
-from spallscope.evidence.reading import LIMITS, unrest
+from spallscope.evidence.limits import LIMITS
+from spallscope.evidence.reading import unrest
 from spallscope.evidence.stretches import can_survey, stretches
 from spallscope.evidence.survey import survey
 from spallscope.findings import BaselineComparison
