@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from spallscope.condition import Condition
@@ -18,8 +18,8 @@ from spallscope.project.store import is_project
 from spallscope.project.tracking import find_moved
 from spallscope_gui import jobs
 from spallscope_gui.session import Session
-from spallscope_gui.state import State
-from spallscope_gui.widgets import counted
+from spallscope_gui.state import BATCH, State
+from spallscope_gui.widgets import counted, is_typing
 
 if TYPE_CHECKING:
     from spallscope.project.intake import Arrival
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 ADD = "add"
 SHOW_EVERY_MS = 150
 MOST_AT_ONCE = 500
+SHOW_WORST_WITHIN_MS = 20_000  # later, the user will be busy with what is on show
 
 
 @dataclass
@@ -50,7 +51,11 @@ class Adder(QObject):
         self._later: list[Path] = []
         self._show_soon = QTimer(self, singleShot=True, interval=SHOW_EVERY_MS)
         self._show_soon.timeout.connect(self._take_in)
+        self._unranked: list[int] = []  # just added: the worst is shown once all are diagnosed
+        self._patience = QTimer(self, singleShot=True, interval=SHOW_WORST_WITHIN_MS)
         state.project_changed.connect(self._forget)
+        state.selection_changed.connect(self._patience.stop)
+        state.worker.jobs_changed.connect(self._show_worst, Qt.ConnectionType.QueuedConnection)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Files, folders and run sheets are added. A project among them is opened first."""
@@ -91,6 +96,7 @@ class Adder(QObject):
             self._state.edit_each(items, "Change set-up", lambda item: replace(item, **vars(given[item.id])))
             if self._state.view.item is None:
                 self._state.select(next((item.id for item in items if item.id in self._state.project.items), None))
+            self._await_worst(new)
 
         def cancelled() -> None:
             if new and self._state.project is project and self._state.remove(new):
@@ -157,6 +163,8 @@ class Adder(QObject):
                 state.select(items[0].id, [item.id for item in items])
                 self.bare_file_added.emit()
             state.diagnose(items)
+            if state.selected == items[:1]:
+                self._await_worst(items)
         if intake.problems:
             more = len(intake.problems) - 1
             state.warn(intake.problems[0] + (f" ({counted(more, 'more problem')} like this.)" if more else ""))
@@ -169,6 +177,21 @@ class Adder(QObject):
             self.preview(items, labels, outlines, [item for item in items if item.id not in intake.earlier])
         later, self._later = self._later, []
         self.open_paths(later)
+
+    def _await_worst(self, items: Sequence[Item]) -> None:
+        if len({item.path for item in items}) > 1:
+            self._unranked = [item.id for item in items]
+            self._patience.start()
+
+    def _show_worst(self) -> None:
+        """Unless the user has meanwhile chosen a recording, or begun work on this one."""
+        state = self._state
+        if not self._patience.isActive() or state.worker.is_running(BATCH) or state.view.busy:
+            return
+        self._patience.stop()
+        items = list(filter(None, map(state.project.items.get, self._unranked)))
+        if items and not state.view.trial and not is_typing():
+            state.select(max(items, key=lambda item: item.urgency).id)
 
     def _forget(self) -> None:
         self._intake = _Intake()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spallscope.errors import SpallscopeError
-from spallscope.project.records import Item
+from spallscope.project.records import NO_SETUP, Item
 from spallscope_gui.remembered import DISMISSED, WATCHED, recall, remember
 from spallscope_gui.session import Session
 from spallscope_gui.state import State
@@ -35,6 +36,7 @@ class Watcher(QObject):
         self._project = state.project
         self._seen: set[Path] = set()
         self._newest: int | None = None
+        self._together = 1  # how many it selected last
         self._unreachable = False
         self._next_poll = QTimer(self, singleShot=True, interval=POLL_MS)
         self._next_poll.timeout.connect(self._poll)
@@ -98,11 +100,13 @@ class Watcher(QObject):
         self._unreachable = False
         self._next_poll.start()
         state = self._state
+        if self._newest is None and state.view.item:  # a project that was just opened
+            self._newest = state.view.item.id
         if not finished:
             return
         others = list(state.project.items.values())
         self._seen.update(item.path for item in finished)
-        items = state.add([like_its_neighbours(item, others) for item in finished])
+        items = state.add([like_its_neighbours(item, others) for item in _on_channels_in_use(finished, others)])
         if not items:  # they cannot be saved: the window has said why
             self._seen.difference_update(item.path for item in finished)
             self.suspend()
@@ -111,7 +115,26 @@ class Watcher(QObject):
         state.diagnose(items)
         state.say(f"{items[-1].path.name} arrived at {time.strftime('%H:%M:%S')}.")
         # The view follows the bench, unless the user has turned to another recording or is typing.
-        following = self._newest is None or [item.id for item in state.selected] in ([], [self._newest])
-        if following and not is_typing():
-            self._newest = items[-1].id
-            state.select(self._newest)
+        shown = state.view.item
+        if (shown is None or shown.id == self._newest) and len(state.selected) <= self._together and not is_typing():
+            self._newest = next(item.id for item in items if item.path == items[-1].path)
+            # Those that lack a set-up are selected together, so that what is typed reaches them all.
+            bare = [item.id for item in items if item.setup == NO_SETUP] if items[-1].setup == NO_SETUP else []
+            state.select(self._newest, bare)
+            self._together = len(state.selected)
+
+
+def _on_channels_in_use(arrivals: list[Item], others: list[Item]) -> list[Item]:
+    """Only the channels that were kept of the folder's earlier files, named as they were. Of another layout, all."""
+    in_use = {
+        (other.path.parent, name): other.channel
+        for other in others
+        for name in (other.channel, other.result.channel if other.result else None)
+        if name and other.channel
+    }
+    familiar = {item.path for item in arrivals if (item.path.parent, item.channel) in in_use}
+    return [
+        replace(item, channel=in_use.get((item.path.parent, item.channel or ""), item.channel))
+        for item in arrivals
+        if item.path not in familiar or (item.path.parent, item.channel) in in_use
+    ]

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import (
     QApplication,
+    QComboBox,
     QFrame,
     QLabel,
     QLineEdit,
@@ -37,7 +38,10 @@ def counted(count: int, noun: str) -> str:
 
 def is_typing() -> bool:
     """Whether the user is in a field or a dialog, where a change of selection would come as a surprise."""
-    return bool(QApplication.activeModalWidget()) or isinstance(QApplication.focusWidget(), QLineEdit | QPlainTextEdit)
+    focused = QApplication.focusWidget()
+    name = focused.lineEdit() if isinstance(focused, QComboBox) else None
+    naming = name is not None and (name.isModified() or not name.text())
+    return naming or bool(QApplication.activeModalWidget()) or isinstance(focused, QLineEdit | QPlainTextEdit)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:

@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
+from spallscope.bearing import Orders
 from spallscope.condition import Condition
 from spallscope.findings import Diagnosis, Focus, Opinion, Split
 from spallscope.project.limits import Breach
-from spallscope.project.records import Item, Overrule
+from spallscope.project.records import Item, Overrule, Task
 from spallscope_gui.plots.numbers import band_words, figure, span_words
 
 _HELD_OUT = {
     Split.BEARING: "bearings it had not seen",
-    Split.RECORDING: "other recordings of the same bearings",
+    Split.RECORDING: "other recordings, perhaps of the same bearings",
     Split.TIME: "other parts of the same recordings",
 }
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def percent(share: float) -> str:
+    """Never rounded up to 100%, which would say that there was no mistake."""
+    if math.isclose(share, 1):
+        return "100%"
+    return f"{min(share, 0.999):.1%}"
 
 
 def when(item: Item) -> str:
     """A date that is only the file's says so."""
     if item.recorded_at is None:
         return "Undated"
-    return f"{item.recorded_at:%Y-%m-%d %H:%M}" + ("" if is_dated(item) else " (file saved)")
+    return f"{item.recorded_at:%Y-%m-%d %H:%M}".removesuffix(" 00:00") + ("" if is_dated(item) else " (file saved)")
 
 
 def recorded_words(item: Item) -> str:
@@ -79,13 +92,26 @@ def opinion_words(opinion: Opinion) -> str:
     """Its sentence, and how far it has earned trust."""
     if opinion.accuracy is None or opinion.split is None:
         return opinion.detail
-    return f"{opinion.detail} It was right {opinion.accuracy:.0%} of the time on {_HELD_OUT[opinion.split]}."
+    return f"{opinion.detail} It was right {percent(opinion.accuracy)} of the time on {_HELD_OUT[opinion.split]}."
+
+
+def learnt_words(task: Task) -> str:
+    """A method that agrees with what it was taught has shown nothing."""
+    if task.model and task.item.id in task.model.trained_on:
+        return "The model learnt from this recording, so its opinions here are no independent check."
+    if task.baseline and task.item.id in task.baseline.trained_on:
+        return "This recording is part of the baseline that it is compared with."
+    return ""
 
 
 def focus_words(focus: Focus) -> str:
     """Such as "band 2000–4000 Hz and stretch 1.00–3.00 s"; empty when all is automatic."""
     band = [f"band {band_words(focus.band_hz)}"] if focus.band_hz else []
     return " and ".join(band + ([f"stretch {span_words(focus.span_s)}"] if focus.span_s else []))
+
+
+def orders_words(orders: Orders) -> str:
+    return f"BPFO {orders.bpfo:.4g} · BPFI {orders.bpfi:.4g} · BSF {orders.bsf:.4g} · FTF {orders.ftf:.4g}"
 
 
 def overrule_words(overrule: Overrule, computed: Condition | None) -> str:

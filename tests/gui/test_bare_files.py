@@ -7,11 +7,14 @@ import pytest
 from PySide6.QtCore import Qt
 
 from spallscope.condition import Condition
+from spallscope.project import watching
+from spallscope_gui import watcher
+from spallscope_gui.dialogs.compare_dialog import CompareDialog
 from spallscope_gui.dialogs.import_dialog import ImportDialog
 from spallscope_gui.dialogs.import_speeds import speeds_in_names
 from spallscope_gui.panels.setup_form import SetupForm
 from spallscope_gui.panels.trend.dialogs import LimitsDialog
-from tests.gui.driving import listed, settle, type_into, write_simulated
+from tests.gui.driving import listed, settle, type_into, write_bench, write_simulated
 
 
 def write_noise(path, *channels):
@@ -48,6 +51,11 @@ def test_one_rate_reaches_a_benchs_files_and_each_takes_its_own_speed(qtbot, lau
     assert setups == [(12_000, 600), (12_000, 900)] * 2
 
 
+def test_a_batch_ends_on_its_worst_recording(launch, tmp_path):
+    window = launch(write_bench(tmp_path, [Condition.HEALTHY, Condition.OUTER_RACE, Condition.HEALTHY]))
+    assert window.state.view.item.path.name == "1.npy"
+
+
 def test_cancelling_an_import_takes_out_only_what_it_brought(qtbot, launch, tmp_path):
     for name in "abc":
         write_simulated(tmp_path / "bench" / f"{name}.npy", Condition.HEALTHY)
@@ -57,6 +65,32 @@ def test_cancelling_an_import_takes_out_only_what_it_brought(qtbot, launch, tmp_
     window.findChild(ImportDialog).reject()
     settle(qtbot, window.state)
     assert listed(window) == ["a.npy"]
+
+
+def test_watched_files_share_a_set_up_and_keep_to_the_channels_in_use(qtbot, launch, tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "QUIET_S", 0.05)
+    monkeypatch.setattr(watcher, "POLL_MS", 30)
+    write_noise(tmp_path / "pump" / "0.npz", "near", "far")
+    window = launch(tmp_path / "absent")
+    state = window.state
+    window.commands.watcher.start(tmp_path / "pump")
+    qtbot.waitUntil(lambda: len(state.selected) == 2)
+    state.edit_setup(state.selected, fs_hz=12_000.0)
+    state.remove([item for item in state.selected if item.channel == "far"])
+    write_noise(tmp_path / "pump" / "1.npz", "near", "far")
+    qtbot.waitUntil(lambda: "1.npz" in listed(window))
+    assert [(item.channel, item.setup.fs_hz) for item in state.project.items.values()] == [("near", 12_000)] * 2
+
+
+def test_any_recording_is_found_for_comparing_by_typing(qtbot, launch, tmp_path):
+    window = launch(write_bench(tmp_path, [Condition.OUTER_RACE, Condition.INNER_RACE, Condition.HEALTHY]))
+    bar = window.panel("Signal").scale_bar
+    bar.compare.chosen.emit(...)
+    dialog = bar.findChild(CompareDialog)
+    type_into(dialog.filter, "nothing like it")
+    assert bar.compared_id is None
+    type_into(dialog.filter, "HEALTHY")
+    assert window.state.project.items[bar.compared_id].path.name == "2.npy"
 
 
 def test_each_channel_of_a_folder_becomes_a_trend(qtbot, launch, tmp_path):

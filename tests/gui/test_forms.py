@@ -119,6 +119,13 @@ def test_half_typed_text_goes_to_the_recording_it_was_typed_for(qtbot, state, sh
     assert panel.fields["serial"].text() == ""
 
 
+def test_a_half_typed_bearing_goes_to_the_recording_it_was_typed_for(qtbot, state, shown):
+    type_into(shown(SetupPanel).form.bearing.name, "6205", enter=False)
+    state.select(2)
+    settle(qtbot, state)
+    assert [item.setup.bearing for item in state.project.items.values()] == [find_bearing("6205"), None]
+
+
 def test_a_name_in_use_is_offered_for_the_next_recording(qtbot, state, shown):
     field = shown(IdentityPanel).fields["point"]
     type_into(field, "Drive end")
@@ -149,6 +156,7 @@ def test_a_bearing_from_geometry_joins_the_users_catalogue(qtbot, state, shown):
     form = shown(SetupPanel).form
     form.bearing.edit_button.click()
     dialog = form.findChild(BearingDialog)
+    assert dialog.name.height() == form.rate.height()  # not stripped of its box, as the one inside the list is
     for field, text in zip(dialog.geometry_fields, ["90", "7,94", "39.04", ""], strict=True):
         field.setText(text)
     dialog.accept()

@@ -51,6 +51,7 @@ def test_the_card_leads_to_the_opinions_that_it_lacks(qtbot, state, card):
     state.train_baseline(FAN, state.selected)
     settle(qtbot, state)
     assert list(links()) == ["Train one"]
+    assert "part of the baseline" in card.learnt.text()
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is needed to read the report")

@@ -14,16 +14,17 @@ from spallscope.progress import SILENT
 from spallscope.project.project import Project
 from spallscope_gui import theme
 from spallscope_gui.panels.methods import material, optimization
+from spallscope_gui.panels.methods.charts import PageChart
 from spallscope_gui.panels.methods.classifier import ClassifierView
 from spallscope_gui.panels.methods.clustering import ClusteringView
 from spallscope_gui.panels.methods.controls import Row, Table
 from spallscope_gui.panels.methods.decomposition import DecompositionView
 from spallscope_gui.panels.methods.optimization import OptimizationView
 from spallscope_gui.panels.methods.scatter import ellipse
-from spallscope_gui.panels.methods.wording import percent
 from spallscope_gui.panels.methods.workbench import Scope
 from spallscope_gui.plots.export import write_csv
 from spallscope_gui.plots.plot import Plot
+from spallscope_gui.wording import percent
 from tests.gui.driving import settle
 from tests.gui.method_driving import THREE_STATES, cells, click_at, field, select_in, shown, turn_to, type_setting
 
@@ -224,3 +225,14 @@ def test_an_ellipse_lies_two_standard_deviations_out():
 
 def test_a_single_mistake_is_never_rounded_away():
     assert [percent(share) for share in (1.0, 0.9997, 0.875)] == ["100%", "99.9%", "87.5%"]
+
+
+def test_a_legend_under_a_narrow_chart_wraps_rather_than_garbles_its_names(qtbot, state):
+    chart = PageChart(state, "Map", "x", "y", narrow=True)
+    qtbot.addWidget(chart)
+    chart.resize(260, 300)
+    chart.show()
+    for condition in Condition:
+        chart.legend.add(condition.words, "#000000")
+    qtbot.waitUntil(lambda: len(chart.legend.rows()) in (2, 3))
+    assert chart.legend.height() == len(chart.legend.rows()) * chart.legend.fontMetrics().height()

@@ -12,6 +12,7 @@ from spallscope.errors import InputError, SpallscopeError
 from spallscope_gui.dialogs.dialog import Dialog
 from spallscope_gui.panels.fields import Form, number_text
 from spallscope_gui.widgets import Label, button, parse_number
+from spallscope_gui.wording import orders_words
 
 GEOMETRY = (
     ("Rolling elements", "per row"),
@@ -25,10 +26,6 @@ ORDERS = (
     ("Element spin, BSF", "× speed, not doubled"),
     ("Cage, FTF", "× speed"),
 )
-
-
-def orders_words(orders: Orders) -> str:
-    return f"BPFO {orders.bpfo:.4g} · BPFI {orders.bpfi:.4g} · BSF {orders.bsf:.4g} · FTF {orders.ftf:.4g}"
 
 
 class BearingDialog(Dialog):

@@ -120,8 +120,7 @@ class ImportDialog(Dialog):
         return set(self._answers.left_out)
 
     def accept(self) -> None:
-        fields = (self.form.rate, self.form.speed, self.form.wheel, self.form.sensitivity)
-        for field in fields:
+        for field in self.form.typed_fields:
             field.commit()
             if self.form.error.text():  # what was typed would be lost
                 return
@@ -274,7 +273,8 @@ class ImportDialog(Dialog):
         paths = self._reached()
         recording, warnings = self._as_it_would_load()
         setups = [entry.setup for entry in self._answers.entries_of(paths)]
-        self.form.show_setups(setups, recording, rate_missing=any(map(self._answers.lacks_rate, paths)))
+        outline, lacking = self._answers.outlines.get(self._path), any(map(self._answers.lacks_rate, paths))
+        self.form.show_setups(setups, recording, rate_missing=lacking, file_rpm=outline.rpm if outline else None)
         self.notice.say(" ".join(warnings[:3]))
 
     def _as_it_would_load(self) -> tuple[Recording | None, tuple[str, ...]]:

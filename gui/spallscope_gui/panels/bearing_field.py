@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QComboBox
 from spallscope.bearing import Bearing
 from spallscope.catalogue import all_bearings, find_bearing, shipped_bearings
 from spallscope.errors import SpallscopeError
-from spallscope_gui.dialogs.bearing_dialog import BearingDialog, orders_words
+from spallscope_gui.dialogs.bearing_dialog import BearingDialog
 from spallscope_gui.panels.fields import MIXED, Choice, Field, match_anywhere
 from spallscope_gui.widgets import button, plain_tooltip
+from spallscope_gui.wording import orders_words
 
 
 class BearingField(Choice):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -138,22 +137,10 @@ class NotesPanel(Panel):
 
 
 def parse_date(text: str) -> datetime | None:
-    """Year first or last, with any separators and an optional time. None for an empty field."""
-    if not text:
-        return None
-    problem = "is no date"
-    if match := re.fullmatch(r"(\d+)([-./ ])\s*(\d+)\2\s*(\d+)(?:[ T,]+(\d\d?):(\d\d)(?::(\d\d))?)?", text):
-        first, separator, second, third, *clock = match.groups()
-        one, two = int(first), int(second)
-        hour, minute, seconds = (int(part or 0) for part in clock)
-        try:
-            if len(first) == 4 and one in YEARS:
-                return datetime(one, two, int(third), hour, minute, seconds)
-            if int(third) in YEARS and (separator == "." or one == two or max(one, two) > 12):
-                day, month = (two, one) if two > 12 else (one, two)
-                return datetime(int(third), month, day, hour, minute, seconds)
-            if len(first) <= 2:
-                problem = "can be read two ways"
-        except (ValueError, OverflowError):
-            pass
-    raise InputError(f'"{text}" {problem}: type the year first, as in 2026-03-14 09:30.')
+    """With an optional time. None for an empty field."""
+    from spallscope.readers.dates import parse_moment
+
+    moment = parse_moment(text)
+    if text and not (moment and moment.year in YEARS):
+        raise InputError(f'"{text}" is no clear date: type the year first, as in 2026-03-14 09:30.')
+    return moment

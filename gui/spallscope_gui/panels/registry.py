@@ -15,7 +15,6 @@ from spallscope_gui.preloading import after_loading_pyqtgraph
 if TYPE_CHECKING:
     from spallscope_gui.state import State
 
-# In the order of the tabs: Signal, Decomposition, Optimization, Clustering, Classifier, Trend.
 TABS: dict[str, str] = {
     "Signal": "signal.tab:SignalPanel",
     "Decomposition": "methods.tabs:DecompositionTab",
@@ -23,12 +22,12 @@ TABS: dict[str, str] = {
     "Clustering": "methods.tabs:ClusteringTab",
     "Classifier": "methods.tabs:ClassifierTab",
     "Trend": "trend.tab:TrendPanel",
-}  # fmt: skip
+}
 
 # Above the set-up, in the right-hand column.
 CARDS: list[str] = [
     "verdict:VerdictCard",
-]  # fmt: skip
+]
 
 
 class LazyPanel(QWidget):

@@ -49,6 +49,7 @@ class SetupForm(QWidget):
         self.unit = Choice([("Not given", None), *((unit, unit) for unit in UNITS)])
         self.machine_class = Choice(MACHINE_CLASSES)
         self.error = InlineError()
+        self.typed_fields = self.rate, self.wheel, self.speed, self.bearing.name, self.sensitivity
 
         form = Form(self)
         form.add_wide(self.error)
@@ -135,7 +136,7 @@ class SetupForm(QWidget):
 
     def finish_typing(self) -> None:
         """Commit what is half typed, before the form moves on to other recordings."""
-        for field in (self.rate, self.wheel, self.speed, self.sensitivity):
+        for field in self.typed_fields:
             field.commit()
         self._speed_is_new = self._speed_in_doubt = False
         self.error.say()

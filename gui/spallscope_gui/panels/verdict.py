@@ -65,6 +65,8 @@ class VerdictCard(Panel):
         self.verdict.setFont(font)
         self.standing, self.reason, self.action = _paragraph(), _paragraph(), _paragraph("heading")
         self.caution, self.error, self.notices = InlineError("notice"), InlineError(), InlineError("notice")
+        self.learnt = _paragraph("muted")
+        self.learnt.setFont(small_font())
         self.alarms, self.warnings = InlineError(), InlineError("notice")
         self.details = QWidget()
         self._column = QVBoxLayout(self)
@@ -76,7 +78,7 @@ class VerdictCard(Panel):
             line.addWidget(right, alignment=Qt.AlignmentFlag.AlignVCenter)
             self._column.addLayout(line)
         flags = self.error, self.alarms, self.warnings, self.caution
-        for widget in (self.standing, *flags, self.reason, self.action, self.notices, self.details):
+        for widget in (self.standing, *flags, self.reason, self.learnt, self.action, self.notices, self.details):
             self._column.addWidget(widget)
         self._column.addStretch()
         self._detailed: object = None
@@ -92,7 +94,8 @@ class VerdictCard(Panel):
         self.overrule_button.setText("Change…" if overrule else "Overrule…")
         self.verdict.setText(verdict.words.capitalize() if verdict else "Diagnosing…" if view.busy else "No verdict")
         _paint(self.verdict, f"color: {colours.muted if view.stale and not overrule else colours.colour(verdict)}")
-        over = breaches(diagnosis, self.state.project.task(item).point if item else None)
+        task = self.state.project.task(item) if item else None
+        over = breaches(diagnosis, task.point if task else None)
         self._show_grade(diagnosis if verdict is computed else None, over)
         self.alarms.say("\n".join(each.words for each in over if each.alarm))
         self.warnings.say("\n".join(each.words for each in over if not each.alarm))
@@ -102,6 +105,7 @@ class VerdictCard(Panel):
             standing.append(f"Spallscope's own verdict: {computed.words}")
         standing += [wording.also_words(diagnosis)] if diagnosis and diagnosis.also else []
         _write(self.standing, "\n".join(standing))
+        _write(self.learnt, wording.learnt_words(task) if task and diagnosis and not view.stale else "")
         self.error.say(view.error)
         self.caution.say(self._cautions())
         hint = "" if item else "Select a recording, and it is diagnosed at once."
@@ -147,18 +151,20 @@ class VerdictCard(Panel):
         if diagnosis:
             column.addLayout(_figures(diagnosis))
             for evidence in diagnosis.evidence:
-                words = evidence.summary[0].upper() + evidence.summary[1:]
+                words = wording.capital(evidence.summary)
                 link = EvidenceLink(words, partial(self.state.show_evidence, evidence))
                 link.setToolTip("Show it in the envelope spectrum")
                 column.addWidget(link)
             for opinion in diagnosis.opinions:
                 column.addLayout(_opinion(opinion.method.words, opinion.condition, wording.opinion_words(opinion)))
-                if len(diagnosis.opinions) > 1 and opinion.detail != diagnosis.reason:
+            self._offer_missing_opinions(column, diagnosis)
+            column.addSpacing(3)
+            for opinion in diagnosis.opinions if len(diagnosis.opinions) > 1 else ():
+                if opinion.detail != diagnosis.reason:
                     detail = _paragraph("muted")
                     detail.setFont(small_font())
-                    detail.setText(wording.opinion_words(opinion))
+                    detail.setText(f"{opinion.method.words}: {wording.opinion_words(opinion)}")
                     column.addWidget(detail)
-            self._offer_missing_opinions(column, diagnosis)
         self._column.replaceWidget(old, self.details)
         old.setParent(None)
         old.deleteLater()

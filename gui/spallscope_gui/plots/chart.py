@@ -75,6 +75,7 @@ class Chart(Plot):
 
     def add(self, item: Any) -> Any:
         """Show any pyqtgraph item until the next `clear`."""
+        item.mouseClickEvent = lambda event: event.ignore()  # the viewport hears every click
         self.viewport.addItem(item, ignoreBounds=True)
         self._items.append(item)
         return item
@@ -108,7 +109,6 @@ class Chart(Plot):
         self._list(_Series(name, x, y, labels, keys), colour)
         rim = pg.mkPen(theme.current().surface)
         dots = pg.ScatterPlotItem(x, y, brush=pg.mkBrush(colour), pen=rim, symbol=symbol, size=size, antialias=True)
-        dots.mouseClickEvent = lambda event: event.ignore()  # the viewport hears every click
         return self.add(dots)
 
     def bars(self, x: ArrayLike, heights: ArrayLike, colour: str, name: str = "", *, width: float = 0.8) -> Any:

@@ -43,16 +43,29 @@ def write_csv(path: Path, columns: Sequence[Column], progress: Progress = SILENT
         writer = csv.writer(file)
         writer.writerow(_cell(column.name) for column in columns)
         for done in progress.each(range(0, longest, _ROWS_AT_ONCE)):
-            writer.writerows(zip_longest(*(_cells(column, done) for column in columns), fillvalue=""))
+            blocks = [_block(column, done) for column in columns]
+            patterns = [_pattern(block) for block in blocks]
+            if all(patterns) and len(set(map(len, blocks))) == 1:  # one formatting call is twice as fast
+                lines = (",".join(patterns) + writer.dialect.lineterminator) * len(blocks[0])
+                file.write(lines % tuple(np.column_stack(blocks).ravel().tolist()))
+            else:
+                writer.writerows(zip_longest(*map(_cells, blocks, patterns), fillvalue=""))
 
 
-def _cells(column: Column, done: int) -> list[str]:
+def _block(column: Column, done: int) -> Any:
     rows = column.rows[done : done + _ROWS_AT_ONCE]
-    cells = column.cells(rows.start, rows.stop) if rows else []
-    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
-        digits = "%.8g" if cells.dtype == np.float32 else "%.12g"
-        return [digits % value for value in cells.tolist()]
-    return [_cell(cell) for cell in cells]
+    return column.cells(rows.start, rows.stop) if rows else []
+
+
+def _pattern(block: Any) -> str:
+    """Empty unless it is an array of floats."""
+    if isinstance(block, np.ndarray) and block.dtype.kind == "f":
+        return "%.8g" if block.dtype == np.float32 else "%.12g"
+    return ""
+
+
+def _cells(block: Any, pattern: str) -> list[str]:
+    return [pattern % value for value in block.tolist()] if pattern else [_cell(cell) for cell in block]
 
 
 def _cell(value: object) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from spallscope_gui import theme
@@ -14,11 +14,12 @@ _SWATCH, _GAP, _BAR = 12, 10, 70
 
 
 class Legend(QWidget):
-    """Names with their colours, or a colour scale. Short of room, it shortens the longest names."""
+    """Names with their colours, or a colour scale. Short of room, it `wraps`, or shortens the longest names."""
 
     def __init__(self) -> None:
         super().__init__()
         self.entries: dict[str, str] = {}
+        self.wraps = False
         self._scale: tuple[QLinearGradient, str, str] | None = None
         self.setFont(small_font())
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -38,6 +39,7 @@ class Legend(QWidget):
 
     def _changed(self) -> None:
         self.setToolTip(plain_tooltip("\n".join(self.entries)))
+        self._fit_rows()
         self.updateGeometry()
         self.update()
 
@@ -51,31 +53,52 @@ class Legend(QWidget):
         names = sum(self._name_widths()) + len(self.entries) * (_SWATCH + _GAP)
         return QSize(names + self._scale_width(), self.fontMetrics().height())
 
+    def rows(self) -> list[dict[str, int]]:
+        """The names on each line, with their widths."""
+        rows: list[dict[str, int]] = [{}]
+        for name, width in zip(self.entries, self._name_widths(), strict=True):
+            taken = sum(rows[-1].values()) + len(rows[-1]) * (_SWATCH + _GAP)
+            if self.wraps and rows[-1] and taken + _SWATCH + width > self.width():
+                rows.append({})
+            rows[-1][name] = width
+        return rows
+
+    def _fit_rows(self) -> None:
+        if self.wraps:
+            self.setFixedHeight(len(self.rows()) * self.fontMetrics().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_rows()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         widths = self._name_widths()
         room = self.width() - self._scale_width() - len(widths) * (_SWATCH + _GAP)
         longest = max(widths, default=0)
-        while longest > 12 and sum(min(width, longest) for width in widths) > room:
+        while not self.wraps and longest > 12 and sum(min(width, longest) for width in widths) > room:
             longest -= 4
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            x, middle = 0.0, self.height() / 2
-            for name, colour in self.entries.items():
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(colour))
-                painter.drawEllipse(QPointF(x + 4, middle), 4, 4)
-                short = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, longest)
-                x = self._write(painter, x + _SWATCH, short) + _GAP
+            rows = self.rows()
+            for number, row in enumerate(rows):
+                x, middle = 0.0, (number + 0.5) * self.height() / len(rows)
+                for name in row:
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(QColor(self.entries[name]))
+                    painter.drawEllipse(QPointF(x + 4, middle), 4, 4)
+                    short = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, longest)
+                    x = self._write(painter, x + _SWATCH, middle, short) + _GAP
             if self._scale:
                 gradient, low, high = self._scale
-                x = self._write(painter, x, low) + _GAP / 2
+                x = self._write(painter, x, middle, low) + _GAP / 2
                 gradient.setStart(x, 0)
                 gradient.setFinalStop(x + _BAR, 0)
                 painter.fillRect(QRectF(x, middle - 4, _BAR, 8), gradient)
-                self._write(painter, x + _BAR + _GAP / 2, high)
+                self._write(painter, x + _BAR + _GAP / 2, middle, high)
 
-    def _write(self, painter: QPainter, x: float, text: str) -> float:
+    def _write(self, painter: QPainter, x: float, middle: float, text: str) -> float:
         width = self.fontMetrics().horizontalAdvance(text)
         painter.setPen(QColor(theme.current().muted))
-        painter.drawText(QRectF(x, 0, width + 2, self.height()), Qt.AlignmentFlag.AlignVCenter, text)
+        painter.drawText(
+            QRectF(x, middle - self.height() / 2, width + 2, self.height()), Qt.AlignmentFlag.AlignVCenter, text
+        )
         return x + width

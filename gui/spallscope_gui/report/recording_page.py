@@ -42,7 +42,7 @@ def write_page(
 ) -> None:
     """`number` is the recording's place in the summary, if there is one."""
     item, identity = task.item, task.item.identity
-    examined = examine_task(task, progress.part(0, 0.7))
+    examined = examine_task(Task(item), progress.part(0, 0.7))  # for the plots, in which no model has a say
     paper.new_page()
     paper.paragraph("Bearing inspection report" + (f", no. {number}" if number else ""), 17, bold=True)
     paper.paragraph(SIMULATED if item.simulated else "", colour=LIGHT.warning, bold=True, tint=LIGHT.warning_tint)
@@ -110,6 +110,7 @@ def _write_verdict(paper: Paper, task: Task) -> None:
                 else wording.opinion_words(opinion)
             )
             paper.paragraph(f"{opinion.method.words}: {opinion.condition.words}. {detail}", 10)
+        paper.paragraph(wording.learnt_words(task), 10, LIGHT.muted)
 
 
 def _write_provenance(paper: Paper, task: Task, recording: Recording | None) -> None:
@@ -118,7 +119,7 @@ def _write_provenance(paper: Paper, task: Task, recording: Recording | None) -> 
     setup = result.basis.setup if result else item.setup
     used = recording if recording and not task.stale else setup
     bearing = setup.bearing
-    orders = bearing and "BPFO {bpfo:.4g}, BPFI {bpfi:.4g}, BSF {bsf:.4g}, FTF {ftf:.4g}".format(**vars(bearing.orders))
+    orders = bearing and wording.orders_words(bearing.orders)
     parts = [
         f"sampled at {hertz(used.fs_hz)}" if used.fs_hz else "",
         f"stated speed {used.rpm:g} rpm" if used.rpm else "no speed stated",

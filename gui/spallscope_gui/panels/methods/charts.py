@@ -37,6 +37,7 @@ class PageChart(Chart):
         grid = self.layout()
         if narrow and isinstance(grid, QGridLayout):
             self.header.removeWidget(self.legend)
+            self.legend.wraps = True
             below = QHBoxLayout()
             below.addStretch()
             below.addWidget(self.legend)

@@ -24,11 +24,12 @@ from spallscope_gui.panels.methods.material import Answer, Shelf
 from spallscope_gui.panels.methods.scatter import Scatter, cluster_colour
 from spallscope_gui.panels.methods.settings_form import OBJECTIVE, RATE, SEED, TUNING
 from spallscope_gui.panels.methods.view import Advice, MethodView, Page, Question
-from spallscope_gui.panels.methods.wording import census_words, percent, state_words
+from spallscope_gui.panels.methods.wording import census_words, state_words
 from spallscope_gui.panels.methods.workbench import Scope
 from spallscope_gui.plots.marks import Level
 from spallscope_gui.plots.numbers import span_words
 from spallscope_gui.widgets import Label, button, counted
+from spallscope_gui.wording import percent
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State

@@ -14,10 +14,10 @@ from spallscope.arrays import Integers
 from spallscope.condition import Condition
 from spallscope_gui import theme
 from spallscope_gui.panels.methods.charts import PageChart
-from spallscope_gui.panels.methods.wording import percent
 from spallscope_gui.plots.canvas import Viewport
 from spallscope_gui.plots.export import Column
 from spallscope_gui.plots.marks import Mark, Pin, Shape
+from spallscope_gui.wording import percent
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State

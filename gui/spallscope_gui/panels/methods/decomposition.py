@@ -23,11 +23,11 @@ from spallscope_gui.panels.methods.charts import EntropyChart, PageChart, amplit
 from spallscope_gui.panels.methods.material import Answer
 from spallscope_gui.panels.methods.settings_form import DENOISING
 from spallscope_gui.panels.methods.view import Advice, MethodView, Page, Question
-from spallscope_gui.panels.methods.wording import percent
 from spallscope_gui.plots.export import Column
 from spallscope_gui.plots.marks import Mark, Pin, Range, Rule
 from spallscope_gui.plots.numbers import figure, span_words
 from spallscope_gui.widgets import Label
+from spallscope_gui.wording import percent
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State

@@ -15,9 +15,10 @@ from spallscope_gui.panels.methods.controls import Row, Switch, Table
 from spallscope_gui.panels.methods.material import Answer
 from spallscope_gui.panels.methods.settings_form import EVERY_SETTING
 from spallscope_gui.panels.methods.view import MethodView, Page
-from spallscope_gui.panels.methods.wording import capital, pair_words, percent
+from spallscope_gui.panels.methods.wording import pair_words
 from spallscope_gui.plots.numbers import figure
 from spallscope_gui.widgets import Card, Label, restyle
+from spallscope_gui.wording import capital, percent
 
 METHODS = {"ELM-AdaBoost": Method.ELM_ADABOOST, "Gath-Geva": Method.GATH_GEVA}
 TESTED_ON = {Split.BEARING: "bearings", Split.RECORDING: "recordings", Split.TIME: "stretches of time"}

@@ -22,10 +22,11 @@ from spallscope_gui.panels.methods.material import Answer
 from spallscope_gui.panels.methods.settings_form import OBJECTIVE, RATE, SEED, SWARM, TUNING
 from spallscope_gui.panels.methods.swarm_chart import LEADER, LandscapeChart, Scrubber
 from spallscope_gui.panels.methods.view import Advice, MethodView, Page, Question
-from spallscope_gui.panels.methods.wording import capital, pair_words, state_words
+from spallscope_gui.panels.methods.wording import pair_words, state_words
 from spallscope_gui.plots.marks import Level, Pin
 from spallscope_gui.plots.numbers import figure
 from spallscope_gui.widgets import Label
+from spallscope_gui.wording import capital
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State

@@ -15,9 +15,9 @@ from spallscope.errors import InputError
 from spallscope.learning.landscape import Objective
 from spallscope.learning.settings import DEFAULTS, FeatureSet, Tuning
 from spallscope_gui.panels.fields import Choice, Field, number_text
-from spallscope_gui.panels.methods.wording import capital
 from spallscope_gui.panels.methods.workbench import Workbench
 from spallscope_gui.widgets import InlineError, Label, button, parse_number, plain_tooltip, restyle
+from spallscope_gui.wording import capital
 
 
 @dataclass(frozen=True)

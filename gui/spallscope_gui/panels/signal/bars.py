@@ -7,10 +7,10 @@ from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QWidget
 
-from spallscope.project.records import Item
 from spallscope_gui import theme
+from spallscope_gui.dialogs.compare_dialog import CompareDialog
 from spallscope_gui.panels.signal.data import Scale
 from spallscope_gui.plots.plot import tool_button
 from spallscope_gui.plots.spectrum import Cursor
@@ -130,14 +130,11 @@ class ScaleBar(QWidget):
 
     def _compare(self, choice: Any) -> None:
         if choice is ...:
-            items: dict[str, Item] = {
-                f"{item.name}  ({item.path.parent.name}, no. {item.id})": item
-                for item in self._state.project.items.values()
-            }
-            words, accepted = QInputDialog.getItem(self, "Compare", "Overlay this recording:", list(items), 0, False)
-            if not accepted or words not in items:
-                return
-            choice = items[words].id
+            others = (item for item in self._state.project.items.values() if item != self._state.view.item)
+            dialog = CompareDialog(others, self)
+            dialog.accepted.connect(lambda: self._compare(dialog.chosen.id))
+            dialog.open()
+            return
         self.compared_id = choice
         self.changed.emit()
 

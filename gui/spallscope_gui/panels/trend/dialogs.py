@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import takewhile
+from statistics import median
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QListWidget, QWidget
@@ -36,12 +37,15 @@ class BaselineDialog(Dialog):
         self.list, self.count = QListWidget(), Label("", "muted")
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.addItems(
-            [f"{when(item)}   {item.verdict.words if item.verdict else '–'}   {item.name}" for item in self._items]
+            [f"{when(item)}   {item.name}   {item.verdict.words if item.verdict else ''}" for item in self._items]
         )
         for widget in (Label(words, wrap=True), self.list, self.count):
             self.body.addWidget(widget)
         baseline = state.project.baseline_of(point.key)
-        early = takewhile(lambda item: item.verdict not in _DAMAGED, self._items[: max(len(self._items) // 2, 1)])
+        half = self._items[: max(len(self._items) // 2, 1)]
+        early = list(takewhile(lambda item: item.verdict not in _DAMAGED, half))
+        # An undetermined one may be faintly damaged, or a stopped machine.
+        early = [item for item in early if item.verdict is Condition.HEALTHY] or early
         chosen = baseline.trained_on if baseline else [item.id for item in early][:_SUGGESTED]
         for row, item in enumerate(self._items):
             if item.id in chosen:
@@ -76,12 +80,12 @@ class LimitsDialog(Dialog):
         grid = QGridLayout()
         self.body.addLayout(grid)
         self.fields: dict[str, list[QLineEdit]] = {}
-        for column, name in enumerate(("Warning", "Alarm", "Latest"), 1):
+        for column, name in enumerate(("Warning", "Alarm", "When healthy"), 1):
             grid.addWidget(Label(name, "muted"), 0, column)
-        latest = state.project.items_at(point.key)[-1].diagnosis
+        healthy = [item.diagnosis for item in state.project.items_at(point.key) if item.verdict is Condition.HEALTHY]
         for row, level in enumerate(levels, 1):
-            value = level.of(latest)
-            grid.addWidget(Label("–" if math.isnan(value) else figure(value), "muted"), row, 3)
+            known = [value for value in map(level.of, healthy) if not math.isnan(value)]
+            grid.addWidget(Label(f"about {figure(median(known), 2)}" if known else "–", "muted"), row, 3)
             limit = point.limit(level.key)
             grid.addWidget(Label(f"{level.words}, {level.unit}" if level.unit else level.words), row, 0)
             self.fields[level.key] = [QLineEdit(number_text(value)) for value in (limit.warning, limit.alarm)]
