@@ -42,13 +42,15 @@ def order_features(recording: Recording, progress: Progress = SILENT) -> Floats:
     chosen = np.linspace(0, len(segments) - 1, min(len(segments), MOST_SEGMENTS)).astype(int).tolist()
     shaft_hz, longer = recording.rpm / 60, stretches(recording)
 
-    def surveyed(part: slice) -> Survey:
-        return survey(recording.samples[part], recording.fs_hz, shaft_hz, kinematics, progress=progress.muted())
+    def surveyed(part: slice, track: bool = True) -> Survey:
+        samples = recording.samples[part]
+        return survey(samples, recording.fs_hz, shaft_hz, kinematics, progress=progress.muted(), track=track)
 
     # One segment is too short to name an element, which strikes only now and then.
     whole = surveyed(longer[len(longer) // 2])
     named = read(whole, LIMITS).condition
-    found = (surveyed(segments[number]) if len(segments) > 1 else whole for number in progress.each(chosen))
+    may_drift = whole.profile is not None or len(longer) > 1  # a speed that held throughout held in each segment
+    found = (surveyed(segments[number], may_drift) if len(segments) > 1 else whole for number in progress.each(chosen))
     return np.array([_features(each, named) for each in found])
 
 
