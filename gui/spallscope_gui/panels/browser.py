@@ -65,7 +65,7 @@ class Browser(Panel):
         self.filter.returnPressed.connect(table.setFocus)
         table.selectionModel().selectionChanged.connect(self._user_selected)
         state.selection_changed.connect(self._follow_selection)
-        state.project_changed.connect(self.filter.clear)
+        state.project_changed.connect(self._start_afresh)
         self.follow(state.items_changed, theme.changed)
         self.show_all_columns(False)
 
@@ -110,6 +110,12 @@ class Browser(Panel):
         shown = self.state.view.item
         start = next((row for row, item in enumerate(items) if shown and item.id == shown.id), 0)
         return next((item.id for item in items[start:] if item.id not in selected), None)
+
+    def _start_afresh(self) -> None:
+        self._mirroring = True
+        self.model.clear()
+        self._mirroring = False
+        self.filter.clear()
 
     def _show_filled_columns(self) -> None:
         for number, column in enumerate(COLUMNS):

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 from operator import attrgetter, is_
 from typing import Any
@@ -18,6 +17,7 @@ from spallscope.project.limits import Breach, breaches, urgency
 from spallscope.project.records import Item, Point, PointKey
 from spallscope_gui.state import State
 from spallscope_gui.widgets import plain_tooltip
+from spallscope_gui.wording import when
 
 Index = QModelIndex | QPersistentModelIndex
 LABEL_FILTER = "label:"
@@ -42,14 +42,12 @@ class Status(StrEnum):
 @dataclass(frozen=True)
 class Column:
     title: str
-    value: Callable[[Item], Any]  # text, a number, a date or None
+    value: Callable[[Item], Any]  # text, a number or None
     number_format: str = ""
     rank: Callable[[Item], Any] | None = None  # what it sorts by, if not by its value
 
     def text(self, item: Item) -> str:
         value = self.value(item)
-        if isinstance(value, datetime):
-            return f"{value:%Y-%m-%d %H:%M}"
         return "" if value is None else format(value, self.number_format)
 
     def sort_key(self, item: Item) -> Any:
@@ -97,7 +95,7 @@ COLUMNS = (
     Column("Kurtosis", _level("kurtosis"), ".1f"),
     Column("Speed, rpm", lambda item: item.diagnosis.rpm if item.diagnosis else item.setup.rpm, ".0f"),
     Column("Label", lambda item: item.label.words.capitalize() if item.label else None),
-    Column("Recorded", lambda item: item.recorded_at),
+    Column("Recorded", lambda item: item.recorded_at and when(item), rank=lambda item: item.recorded_at),
     Column("Specimen", lambda item: item.bearing_id),
     Column("Why", _reason),
 )
@@ -122,6 +120,13 @@ class BrowserModel(QAbstractTableModel):
     def sort_by(self, column: int, *, descending: bool) -> None:
         self.sort_column, self.descending = column, descending
         self._forget()
+
+    def clear(self) -> None:
+        """Let go of a project that has been closed."""
+        self.beginResetModel()
+        self.items, self.rows = [], {}
+        self._forget()
+        self.endResetModel()
 
     def update(self) -> bool:
         """Returns whether the rows changed places, which clears a view's selection."""
