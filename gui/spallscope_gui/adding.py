@@ -147,8 +147,11 @@ class Adder(QObject):
         if not items:
             state.worker.cancel(ADD)
             return
-        intake.added += (replace(arrival, item=item) for arrival, item in zip(arrivals, items, strict=True))
+        intake.added += (
+            replace(arrival, item=item, contents=None) for arrival, item in zip(arrivals, items, strict=True)
+        )
         if first:
+            state.offer(items[0], arrivals[0].contents)
             state.select(items[0].id)
 
     def _finish(self) -> None:

@@ -1,6 +1,7 @@
 """The workshop's limits, and a point's history, wherever a verdict is shown."""
 
 import shutil
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -8,7 +9,8 @@ from PySide6.QtWidgets import QPushButton
 
 from spallscope.condition import Condition
 from spallscope.progress import SILENT
-from spallscope.project.records import Identity, Limit
+from spallscope.project.limits import urgency
+from spallscope.project.records import Identity, Limit, Overrule
 from spallscope_gui import jobs
 from spallscope_gui.panels.verdict import VerdictCard
 from spallscope_gui.report.history import histories_of
@@ -42,6 +44,13 @@ def test_a_level_over_its_limit_never_sits_silently_beside_healthy(qtbot, state,
     assert (card.grade.text(), card.alarms.text(), card.action.text()) == ("", "", diagnosis.action)
 
 
+def test_among_flagged_recordings_the_verdict_still_orders(state, card):
+    state.set_limit(FAN, "kurtosis", Limit(1.5))
+    healthy, point = state.view.item, state.project.point(FAN)
+    doubted = replace(healthy, overrule=Overrule(Condition.UNDETERMINED, "", "", datetime(2026, 3, 1)))
+    assert urgency(doubted, point) > urgency(healthy, point) > urgency(doubted, None)
+
+
 def test_the_card_leads_to_the_opinions_that_it_lacks(qtbot, state, card):
     def links():
         return {link.text(): link for link in card.details.findChildren(QPushButton)}
@@ -65,7 +74,7 @@ def test_the_report_shows_alarms_histories_and_only_true_dates(qtbot, state, add
     jobs.write_report(tmp_path / "r.pdf", tasks, "Depot", SILENT, histories_of(state.project, tasks))
     summary, over, plain = pages_of(tmp_path / "r.pdf")
     assert all(words in summary for words in ("1 over alarm", "2026-03-15", "Not given"))
-    assert all(words in over for words in ("over your alarm limit of 1.5", "Trend of 3 recordings: Kurtosis", "Mar"))
+    assert all(words in over for words in ("over your alarm limit of 1.5", "Trend of Kurtosis", "Mar"))
     assert "Keep it in service" not in over
     assert "Not given" in plain
     assert "Trend of" not in plain

@@ -71,4 +71,5 @@ def breaches(diagnosis: Diagnosis | None, point: Point | None) -> list[Breach]:
 
 def urgency(item: Item, point: Point | None) -> float:
     """The item's own, but an alarm ranks with early damage, and a warning above all that shows none."""
-    return max([item.urgency, *(3.0 if breach.alarm else 1.5 for breach in breaches(item.diagnosis, point))])
+    floors = (3.0 if breach.alarm else 1.5 for breach in breaches(item.diagnosis, point))
+    return max([item.urgency, *(floor + item.urgency / 100 for floor in floors)])  # the verdict settles a tie

@@ -73,10 +73,10 @@ def draw_trends(paper: Paper, trends: Sequence[Trend], shown: Item) -> None:
     paper.make_room(HEIGHT)
     top, share, items = paper.y, 1 / len(trends), trends[0].items
     titles = [
-        ("Highest fault line" if trend.measure is FAULT_LINES else f"Trend of {len(items)} recordings: ")
-        + ("" if trend.measure is FAULT_LINES else trend.measure.words)
-        + (f" ({trend.measure.unit})" if trend.measure.unit else "")
-        for trend in trends
+        f"Highest fault line ({measure.unit})"
+        if measure is FAULT_LINES
+        else f"Trend of {measure.words}{measure.unit and f' ({measure.unit})'}; this one is ringed"
+        for measure in (trend.measure for trend in trends)
     ]
     titles[-1] += "" if all(map(is_dated, items)) else ", by when the files were saved"
     paper.row(titles, [share] * len(trends), BODY - 1, [LIGHT.text] * len(trends))
@@ -96,7 +96,7 @@ def _draw(paper: Paper, trend: Trend, shown: Item, area: QRectF) -> None:
     for index in known:
         item, place = trend.items[index], (times[index], values[index])
         if item.id == shown.id:
-            marks.insert(0, Pin(*place, LIGHT.text, "This one"))
+            marks.append(Pin(*place, LIGHT.text))
         if len(known) <= _MOST_DOTS:
             marks.append(Pin(*place, LIGHT.colour(item.verdict), shape=Shape.DOT))
     painter = paper.painter

@@ -67,7 +67,7 @@ def _write_summary(paper: Paper, tasks: Sequence[Task], title: str, progress: Pr
     worst = Counter(each.status for task in tasks for each in breaches(task.item.diagnosis, task.point)[:1])
     if worst:
         words = f"Against the workshop's limits: {', '.join(f'{count} {status}' for status, count in worst.items())}."
-        paper.paragraph(words, colour=LIGHT.error, bold=True)
+        paper.paragraph(words, bold=True)
     for number, task in enumerate(tasks, 1):
         progress.check()
         item, identity = task.item, task.item.identity
@@ -79,7 +79,8 @@ def _write_summary(paper: Paper, tasks: Sequence[Task], title: str, progress: Pr
             paper.y += 3
         paper.rule(paper.y)
         paper.y += 2
-        flag = LIGHT.error if breaches(item.diagnosis, task.point) else ""
+        over = breaches(item.diagnosis, task.point)
+        flag = (LIGHT.error if over[0].alarm else LIGHT.warning) if over else ""
         paper.row(cells, _SHARES, SMALL, ["", "", "", "", LIGHT.colour(item.verdict), flag])
         paper.y += 3
     paper.signatures()
