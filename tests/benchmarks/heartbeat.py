@@ -8,7 +8,6 @@ from itertools import pairwise
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from spallscope.learning.features import remembered_rows
 from spallscope_gui.app import open_window
 from spallscope_gui.housekeeping import Housekeeper
 
@@ -32,7 +31,7 @@ class Driver:
     """Acts as a user would, and times each action until the window has drawn its result."""
 
     def __init__(self, window):
-        self.window, self.state = window, window.state
+        self.window, self.state, self.housekeeper = window, window.state, Housekeeper(window)
 
     def wait(self, action=lambda: None, until=None):
         """Until no job is left, unless told otherwise."""
@@ -70,6 +69,8 @@ class Driver:
 
     def train(self, *, again=False):
         """Until the model is there. The project is then diagnosed anew, which is waited for but not timed."""
+        from spallscope.learning.features import remembered_rows  # here, so that a first launch finds nothing loaded
+
         if not again:
             remembered_rows.cache_clear()
         self.visit("Classifier")
@@ -90,7 +91,6 @@ def driving(sheet):
     window = open_window([sheet])
     window.showNormal()
     window.resize(1366, 740)
-    Housekeeper(window)
     driver = Driver(window)
     try:
         yield driver, driver.wait()

@@ -31,14 +31,21 @@ os._exit(0)
 """
 BARE = SHOW.format("import pyqtgraph; window = pyqtgraph.PlotWidget(); window.resize(1366, 768); window.show()")
 OURS = SHOW.format("from spallscope_gui.app import open_window; window = open_window()")
+FIRST_LAUNCH = """
+import sys
+from pathlib import Path
+from tests.benchmarks.heartbeat import driving
+with driving(Path(sys.argv[1])) as (driver, first):
+    assert driver.state.view.envelope and driver.window.panel("Signal").stack.envelope.traces
+    compiling = driver.pause(3, driver.housekeeper.compile_kernels_soon)
+    print(first.seconds, max(first.stall_s, compiling.stall_s))
+"""
 
 
 def section(peers, folder):
-    start = _start(folder)
-    bench = inputs.write_bench(folder / "bench", 12)
-    with driving(bench) as (driver, first):
-        rows = [start, _row("Then build the plots, and add and diagnose 12 recordings", first)]
-        compile_kernels()
+    rows = [_start(folder), _first_verdict(folder)]
+    compile_kernels()
+    with driving(inputs.write_bench(folder / "bench", 12)) as (driver, _):
         rows += _usual(driver, folder)
         rows += _large_project(driver, folder)
         rows += _papers(
@@ -64,6 +71,17 @@ def _start(folder):
     bare, own = (timed.seconds for timed in race(*starts, turns=5))
     takes = f"{duration(own)}, {own / bare:.2f}× a bare pyqtgraph window"
     return "Start", takes, marked(f"{START_RATIO}×", own <= START_RATIO * bare), ""
+
+
+def _first_verdict(folder):
+    call = [sys.executable, "-c", FIRST_LAUNCH, inputs.write_bench(folder / "one", 1)]
+
+    def launch(home):
+        empty = os.environ | {"SPALLSCOPE_HOME": str(home), "NUMBA_CACHE_DIR": str(home / "kernels")}
+        return Wait(*map(float, subprocess.check_output(call, env=empty).split()))
+
+    waits = (launch(folder / f"launch {turn}") for turn in range(TURNS))
+    return _row("Then the first plots and verdict, with no kernel compiled yet", least(waits))
 
 
 def _selecting(driver):
