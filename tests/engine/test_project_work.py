@@ -14,6 +14,7 @@ from scipy.io import wavfile
 
 from spallscope.bearing import Bearing, Orders
 from spallscope.condition import Condition
+from spallscope.demo import write_demo
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.errors import InputError, SpallscopeError, StorageError
 from spallscope.findings import Focus
@@ -169,6 +170,7 @@ def test_the_csv_keeps_text_as_text_and_numbers_as_numbers(tmp_path):
     texts = [row[name] for name in ("machine", "point", "serial", "side", "operator")]
     assert texts == ["<b>axle & 7", "'=1+1", "轴箱 3", "'-left", '\'@a,"b"']
     assert (row["verdict"], row["opinion_envelope"], row["sha256"]) == ("outer_race", "outer_race", item.sha256)
+    assert (row["recorded_at"], row["file_saved_at"]) == ("", f"{item.recorded_at}")
     assert float(row["kurtosis"]) == pytest.approx(result.diagnosis.severity.kurtosis)
 
 
@@ -191,3 +193,8 @@ def test_only_a_file_that_comes_alone_brings_its_samples(tmp_path):
     paths = [record(tmp_path / name).path for name in ("a.wav", "b.wav")]
     assert [each.contents is not None for each in gather(paths[:1])] == [True]
     assert [each.contents for each in gather(paths)] == [None, None]
+
+
+def test_a_demo_file_is_marked_as_simulated_under_any_name(tmp_path):
+    renamed = next(write_demo(tmp_path).parent.glob("*.npz")).rename(tmp_path / "pump.npz")
+    assert [each.item.simulated for each in gather([renamed, record(tmp_path / "a.wav").path])] == [True, False]

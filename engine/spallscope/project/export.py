@@ -15,7 +15,7 @@ from spallscope.project.records import Task
 from spallscope.storage import replacing
 
 COLUMNS = (
-    *("file", "channel", "machine", "point", "serial", "side", "operator", "recorded_at"),
+    *("file", "channel", "machine", "point", "serial", "side", "operator", "recorded_at", "file_saved_at"),
     *("verdict", "spallscope_verdict", "also", "reason", "action", "over_limit", "error", "stale"),
     *(level.name for level in fields(Severity)),
     *("entropy_distance", "entropy_limit", "rms_ratio", "rpm_used"),
@@ -40,7 +40,8 @@ def write_results_csv(path: Path, tasks: Sequence[Task], progress: Progress = SI
 def _row(task: Task) -> dict[str, object]:
     item, result, diagnosis = task.item, task.item.result, task.item.diagnosis
     row = vars(item) | vars(item.identity) | vars(item.setup)
-    row |= {"file": str(item.path), "recorded_at": item.recorded_at, "verdict": item.verdict, "stale": task.stale}
+    row |= {"file": str(item.path), "verdict": item.verdict, "stale": task.stale}
+    row["recorded_at" if item.is_dated else "file_saved_at"] = item.recorded_at
     row["turning_ring"] = "outer" if item.setup.outer_ring_turns else "inner"
     if bearing := item.setup.bearing:
         row |= asdict(bearing.orders) | {"bearing": bearing.name}

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spallscope.condition import Condition
+from spallscope.demo import is_simulated
 from spallscope.errors import InputError, SpallscopeError
 from spallscope.progress import SILENT, Progress
 from spallscope.project.records import Identity, Item
@@ -43,7 +44,9 @@ def new_item(entry: Entry, machine: str | None = None, point: str | None = None)
 
 def fingerprinted(item: Item, progress: Progress = SILENT) -> Item:
     on_disk = fingerprint(item.path, progress=progress)
-    return replace(item, on_disk=on_disk, sha256=on_disk.sha256 if on_disk else None)
+    if on_disk is None:
+        return replace(item, on_disk=None, sha256=None)
+    return replace(item, on_disk=on_disk, sha256=on_disk.sha256, simulated=item.simulated or is_simulated(item.path))
 
 
 def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arrival | SpallscopeError]:

@@ -197,6 +197,11 @@ class Item:
         return datetime.fromtimestamp(max(self.on_disk.modified_ns, 0) // 10**9) if self.on_disk else None
 
     @property
+    def is_dated(self) -> bool:
+        """Whether the user or the file says when it was recorded. If not, its date is when the file was saved."""
+        return bool(self.identity.date or (self.result and self.result.recorded_at))
+
+    @property
     def missing(self) -> bool:
         return self.on_disk is None
 
