@@ -23,7 +23,7 @@ from spallscope_gui.widgets import counted, is_typing
 
 if TYPE_CHECKING:
     from spallscope.project.intake import Arrival
-    from spallscope.readers.outline import Outline
+    from spallscope.readers.outline import FileOutline
 
 ADD = "add"
 SHOW_EVERY_MS = 150
@@ -81,7 +81,7 @@ class Adder(QObject):
         self,
         items: Sequence[Item],
         labels: Mapping[Path, Condition] | None = None,
-        outlines: Mapping[Path, Outline] | None = None,
+        outlines: Mapping[Path, FileOutline] | None = None,
         new: Sequence[Item] = (),
     ) -> None:
         """Show what the files hold, and ask once for what they lack. Cancel takes the `new` ones out again."""

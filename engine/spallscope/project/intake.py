@@ -16,7 +16,7 @@ from spallscope.project.tracking import fingerprint
 from spallscope.readers.files import read_file
 from spallscope.readers.folders import find_recordings, suggest_label
 from spallscope.readers.loading import candidates
-from spallscope.readers.outline import Outline
+from spallscope.readers.outline import FileOutline
 from spallscope.readers.sheet import is_sheet, read_sheet
 from spallscope.recording import Entry, FileContents
 
@@ -26,7 +26,7 @@ class Arrival:
     """A recording on its way into a project."""
 
     item: Item
-    outline: Outline | None = None  # if its file had to be read, and could be
+    outline: FileOutline | None = None  # if its file had to be read, and could be
     suggested_label: Condition | None = None  # from a folder's name, for the user to confirm
     contents: FileContents | None = None  # of a file that came alone, so that showing it need not read it again
 
@@ -84,7 +84,7 @@ def channels_of(
         contents = read_file(item.path, progress)
     except SpallscopeError:
         return [replace(arrival, item=item)]
-    arrival = replace(arrival, item=item, outline=Outline.of(contents), contents=contents if keep else None)
+    arrival = replace(arrival, item=item, outline=FileOutline.of(contents), contents=contents if keep else None)
     channels = candidates(contents.channels) if vibration_only else contents.channels
     if item.channel or len(channels) == 1:
         return [arrival]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spallscope.condition import Condition
-from spallscope.readers.outline import Outline
+from spallscope.readers.outline import FileOutline
 from spallscope.readers.presets import Preset
 from spallscope.recording import Entry, Setup
 
@@ -28,7 +28,7 @@ class Answers:
         self._indices: dict[Path, list[int]] = {}
         for index, entry in enumerate(entries):
             self._indices.setdefault(entry.path, []).append(index)
-        self.outlines: dict[Path, Outline] = {}
+        self.outlines: dict[Path, FileOutline] = {}
         self.left_out: set[int] = set()
         offers: dict[tuple[Path, Condition], LabelOffer] = {}
         for path in filter(suggested_labels.__contains__, self._indices):

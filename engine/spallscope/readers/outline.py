@@ -20,13 +20,13 @@ class ChannelOutline:
 
 
 @dataclass(frozen=True)
-class Outline:
+class FileOutline:
     channels: tuple[ChannelOutline, ...]
     rpm: float | None
     recorded_at: datetime | None
 
     @classmethod
-    def of(cls, contents: FileContents) -> "Outline":
+    def of(cls, contents: FileContents) -> "FileOutline":
         channels = tuple(
             ChannelOutline(each.name, len(each.samples), each.fs_hz, each.fs_origin, each.unit)
             for each in contents.channels

@@ -29,7 +29,7 @@ from spallscope.progress import Progress
 from spallscope.readers.answers import Answers
 from spallscope.readers.files import read_file
 from spallscope.readers.loading import recording_from
-from spallscope.readers.outline import Outline
+from spallscope.readers.outline import FileOutline
 from spallscope.readers.presets import Preset
 from spallscope.recording import Entry, Recording
 from spallscope_gui import theme
@@ -63,7 +63,7 @@ class ImportDialog(Dialog):
         worker: Worker,
         parent: QWidget | None = None,
         suggested_labels: Mapping[Path, Condition] | None = None,
-        outlines: Mapping[Path, Outline] | None = None,
+        outlines: Mapping[Path, FileOutline] | None = None,
     ) -> None:
         """Files without an outline are read in the background, to find which are alike."""
         super().__init__(parent, "Import recordings", "Import")
@@ -186,7 +186,7 @@ class ImportDialog(Dialog):
         self._setup_card.setEnabled(ready)
         self.accept_button.setEnabled(ready)
 
-    def _list_files(self, outlines: Mapping[Path, Outline]) -> None:
+    def _list_files(self, outlines: Mapping[Path, FileOutline]) -> None:
         self._answers.outlines.update(outlines)
         for paths in self._answers.groups():
             group = QTreeWidgetItem(self.files, [self._group_words(paths)])
@@ -338,9 +338,9 @@ class ImportDialog(Dialog):
         self._show_status()
 
 
-def _read_outlines(paths: Sequence[Path], progress: Progress) -> dict[Path, Outline]:
+def _read_outlines(paths: Sequence[Path], progress: Progress) -> dict[Path, FileOutline]:
     outlines = {}
     for path in progress.each(paths):
         with suppress(ReadError):  # its preview says why
-            outlines[path] = Outline.of(read_file(path, progress.muted()))
+            outlines[path] = FileOutline.of(read_file(path, progress.muted()))
     return outlines

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QTreeWidget, QTreeWidgetI
 from spallscope.arrays import Floats
 from spallscope.progress import Progress
 from spallscope.readers.files import read_file
-from spallscope.readers.outline import Outline
+from spallscope.readers.outline import FileOutline
 from spallscope.recording import FileContents
 from spallscope_gui import theme
 from spallscope_gui.plots.canvas import Axis, small_font
@@ -31,7 +31,7 @@ Index = QModelIndex | QPersistentModelIndex
 @dataclass(frozen=True)
 class Preview:
     head: FileContents  # with only the first samples of each channel
-    outline: Outline
+    outline: FileOutline
     traces: tuple[Floats, ...]  # each stretch's least and greatest value, in turn
 
 
@@ -39,7 +39,7 @@ def read_preview(path: Path, progress: Progress) -> Preview:
     contents = read_file(path, progress)
     heads = tuple(replace(channel, samples=channel.samples[:TABLE_ROWS].copy()) for channel in contents.channels)
     traces = tuple(_trace(channel.samples) for channel in progress.muted().each(contents.channels))
-    return Preview(replace(contents, channels=heads), Outline.of(contents), traces)
+    return Preview(replace(contents, channels=heads), FileOutline.of(contents), traces)
 
 
 def _trace(samples: Floats) -> Floats:
