@@ -59,6 +59,8 @@ def action_words(diagnosis: Diagnosis, over: Sequence[Breach]) -> str:
         return diagnosis.action
     if over[0].alarm:
         return "Find the cause of the high level before the machine goes back into service."
+    if diagnosis.severity.iso_zone in ("C", "D"):  # its own action asks for more
+        return diagnosis.action
     return "Look for the cause of the raised level, and record again soon."
 
 

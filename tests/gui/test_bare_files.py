@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from spallscope.condition import Condition
+from spallscope.demo import write_demo
 from spallscope.project import watching
 from spallscope_gui import watcher
 from spallscope_gui.dialogs.compare_dialog import CompareDialog
@@ -14,6 +15,7 @@ from spallscope_gui.dialogs.import_dialog import ImportDialog
 from spallscope_gui.dialogs.import_speeds import speeds_in_names
 from spallscope_gui.panels.setup_form import SetupForm
 from spallscope_gui.panels.trend.dialogs import LimitsDialog
+from spallscope_gui.widgets import Label
 from tests.gui.driving import listed, settle, type_into, write_bench, write_simulated
 
 
@@ -140,3 +142,10 @@ def test_enter_takes_the_one_bearing_on_offer_but_never_part_of_a_number(qtbot, 
     qtbot.keyClick(form.bearing, Qt.Key.Key_Return)
     assert set(picked) == ({name} if name else set())
     assert ("Other…" in form.error.text()) == (name is None)
+
+
+def test_a_simulated_file_is_marked_under_any_name(launch, tmp_path):
+    file = next(write_demo(tmp_path / "demo").parent.glob("*.npz")).rename(tmp_path / "mine.npz")
+    window = launch(file)
+    assert window.state.view.item.simulated
+    assert any(label.text() == "Simulated data" and label.isVisible() for label in window.findChildren(Label))
