@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from scipy import fft
@@ -15,6 +16,7 @@ from spallscope.units import Quantity, size_in_si
 
 LONGEST_FRAME = 2**18  # samples transformed at once: bounds memory, and the wait for Cancel
 VELOCITY_BAND_HZ = (10.0, 1000.0)  # ISO 10816-3
+_FRAMES_AT_ONCE = 4  # the FFT vectorises across frames, which halves its time
 _TAPER_PERIODS = 4  # of the band's lowest frequency: enough to keep slower motion from leaking in
 
 
@@ -51,10 +53,13 @@ def amplitude_spectrum(
     window = hann(frame)
     length = fft.next_fast_len(2 * frame, real=True)
     power, frames = np.zeros(length // 2 + 1), 0
-    for piece in _frames(samples, frame, frame // 2, progress):
-        piece *= window
-        power += np.square(np.abs(fft.rfft(piece, length)), dtype=np.float64)
-        frames += 1
+    pieces, padded = _frames(samples, frame, frame // 2, progress), np.zeros((_FRAMES_AT_ONCE, length), np.float32)
+    while some := list(islice(pieces, _FRAMES_AT_ONCE)):
+        for row, piece in zip(padded, some, strict=False):
+            np.multiply(piece, window, out=row[:frame])
+        for transformed in fft.rfft(padded[: len(some)]):
+            power += np.square(np.abs(transformed), dtype=np.float64)
+        frames += len(some)
     return Spectrum(fs_hz / length, np.sqrt(power / frames))
 
 
