@@ -28,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"Spallscope {__version__}")
     arguments = parser.parse_args(argv)
     if arguments.report is None:
+        if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+            parser.exit(1, "spallscope-gui: There is no display: use the spallscope command, or --report.\n")
         return _show_window(arguments.paths)
     if len(arguments.paths) != 1:
         parser.error("--report needs one project, as in: --report OUT.pdf PROJECT")

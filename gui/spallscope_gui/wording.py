@@ -34,17 +34,12 @@ def when(item: Item) -> str:
     """A date that is only the file's says so."""
     if item.recorded_at is None:
         return "Undated"
-    return f"{item.recorded_at:%Y-%m-%d %H:%M}".removesuffix(" 00:00") + ("" if is_dated(item) else " (file saved)")
+    return f"{item.recorded_at:%Y-%m-%d %H:%M}".removesuffix(" 00:00") + ("" if item.is_dated else " (file saved)")
 
 
 def recorded_words(item: Item) -> str:
     """For a signed page, where the time of a copy must not pass for that of the measurement."""
-    return when(item) if is_dated(item) else "Not given"
-
-
-def is_dated(item: Item) -> bool:
-    """Whether the user or the file says when it was recorded. If not, its date is when the file was saved."""
-    return bool(item.identity.date or (item.result and item.result.recorded_at))
+    return when(item) if item.is_dated else "Not given"
 
 
 def grade_words(diagnosis: Diagnosis) -> str:

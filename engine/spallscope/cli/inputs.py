@@ -100,7 +100,9 @@ def _answers_in_project(inputs: list[Input], path: Path, model_file: Path | None
     from spallscope.project.batch import diagnose_project
     from spallscope.project.intake import Arrival, channels_of, new_item
 
-    groups = [channels_of(Arrival(new_item(each.entry, each.machine, each.point))) for each in inputs]
+    groups = [
+        channels_of(Arrival(new_item(each.entry, each.machine, each.point)), vibration_only=True) for each in inputs
+    ]
     items = [arrival.item for group in groups for arrival in group]
     answers = (
         Answer(str(item.path), result.channel or item.channel, result.diagnosis, result.error)

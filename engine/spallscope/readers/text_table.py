@@ -113,6 +113,8 @@ def _refuse_interleaved(lines: Sequence[str], layout: Layout, names: Sequence[st
 def _ends_within_a_number(text: str, separator: str) -> bool:
     """Whether the last line has no line break, and fewer digits than all before it: `1.2` for `1.25e-05`."""
     *others, last = (re.split(rf"[\s{separator}]", line[-40:])[-1] for line in text[-20_000:].split("\n")[-20:])
+    if len(others) >= 8 and all(others) and text.endswith(separator):
+        return True  # cut just before the number
     if len(others) < 8 or not re.fullmatch(r"[-+\d.,][-+\d.,eE]*", last):
         return False
     usual = {_decimals(ending) for ending in others}

@@ -16,7 +16,7 @@ from spallscope_gui.panels.fields import MIXED, MIXED_WORDS, Choice, Field, Form
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.state import State
 from spallscope_gui.widgets import InlineError
-from spallscope_gui.wording import is_dated, when
+from spallscope_gui.wording import when
 
 DATE_FORMAT = "%Y-%m-%d %H:%M"
 YEARS = range(1971, 2200)
@@ -57,7 +57,7 @@ class IdentityPanel(Panel):
         date = common(item.identity.date for item in items)
         hint = "From the file"
         if len(items) == 1 and items[0].recorded_at:
-            hint = when(items[0]) + (", from the file" if is_dated(items[0]) else "")
+            hint = when(items[0]) + (", from the file" if items[0].is_dated else "")
         self.date.display(f"{date:{DATE_FORMAT}}" if isinstance(date, datetime) else date, hint)
 
     def _in_use(self, name: str) -> list[str]:

@@ -18,7 +18,6 @@ from spallscope_gui.plots.marks import Frame, Level, Mark, Pin, Shape, paint_lab
 from spallscope_gui.report.charts import draw_axes, plot_area
 from spallscope_gui.report.paper import BODY, LEFT, SMALL, WIDTH, Paper
 from spallscope_gui.theme import LIGHT
-from spallscope_gui.wording import is_dated
 
 HEIGHT = 118
 _LEAST_RECORDINGS = 3
@@ -78,7 +77,7 @@ def draw_trends(paper: Paper, trends: Sequence[Trend], shown: Item) -> None:
         else f"Trend of {measure.words}{measure.unit and f' ({measure.unit})'}; this one is ringed"
         for measure in (trend.measure for trend in trends)
     ]
-    titles[-1] += "" if all(map(is_dated, items)) else ", by when the files were saved"
+    titles[-1] += "" if all(item.is_dated for item in items) else ", by when the files were saved"
     paper.row(titles, [share] * len(trends), BODY - 1, [LIGHT.text] * len(trends))
     for place, trend in enumerate(trends):
         _draw(paper, trend, shown, plot_area(QRectF(LEFT + place * share * WIDTH, top, share * WIDTH, HEIGHT)))

@@ -391,3 +391,14 @@ def test_a_spectrum_known_only_by_the_unit_of_its_axis(save, header):
 
 def test_a_unit_abbreviated_with_a_full_stop(save):
     check(save(["Time [msec.],Acc", *rows(T, X)]), X, fs_hz=1000 * FS_HZ)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("stump", ["", "-0.1"])
+def test_a_file_cut_at_its_last_cell_loses_only_that_row(tmp_path, line_end, stump):
+    rows = [f"{row / 1000:.3f},{(-1) ** row * 0.125:.3f}" for row in range(30)]
+    path = tmp_path / "cut.csv"
+    path.write_bytes(line_end.join(["t,a", *rows, f"0.030,{stump}"]).encode())
+    contents = read_file(path)
+    assert contents.channels[0].samples.tolist() == [0.125, -0.125] * 15
+    assert "cut short" in contents.warnings[0]

@@ -18,7 +18,7 @@ from spallscope_gui.plots.dates import DAY_S, date_text, date_ticks
 from spallscope_gui.plots.export import Column
 from spallscope_gui.plots.marks import Mark, Pin, Rule
 from spallscope_gui.plots.numbers import figure
-from spallscope_gui.wording import is_dated, when
+from spallscope_gui.wording import when
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
@@ -96,7 +96,7 @@ class TrendChart(Chart):
     def columns(self) -> list[Column]:
         return [
             Column.of("Date", [item.recorded_at for item in self.items]),
-            Column.of("Date of", ["recording" if is_dated(item) else "saving the file" for item in self.items]),
+            Column.of("Date of", ["recording" if item.is_dated else "saving the file" for item in self.items]),
             Column.of("Recording", [item.name for item in self.items]),
             Column.of("Verdict", [item.verdict for item in self.items]),
             *(

@@ -24,7 +24,7 @@ from spallscope_gui.panels.trend.points import points_by_channel, points_by_fold
 from spallscope_gui.plots.dates import times_of
 from spallscope_gui.plots.marks import Rule
 from spallscope_gui.widgets import EmptyState, Label, button, counted
-from spallscope_gui.wording import is_dated, when
+from spallscope_gui.wording import when
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
@@ -197,7 +197,7 @@ class TrendPanel(Panel):
             words.append(f"{fault.words.capitalize()} first named {when(first)}.")
         if len(items) < len(all_items):
             words.append(f"{len(all_items) - len(items)} without a result.")
-        if undated := sum(not is_dated(item) for item in items):
+        if undated := sum(not item.is_dated for item in items):
             words.append(f"{undated} placed by when the file was saved: give dates under Identity.")
         if stale := sum(self.state.project.staleness(item) is not None for item in items):
             words.append(f"{stale} out of date.")
