@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import itertools
+import os
 import queue
+import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -141,7 +144,7 @@ class Worker(QThread):
         """The mail brings new jobs, the keys of those that ended, and at last None."""
         running: Counter[str] = Counter()
         waiting: list[Job] = []
-        with ThreadPoolExecutor(POOL_THREADS, "spallscope-job") as pool:
+        with ThreadPoolExecutor(POOL_THREADS, "spallscope-job", _give_way) as pool:
             while (letter := self._mail.get()) is not None:
                 if isinstance(letter, Job):
                     waiting.append(letter)
@@ -207,3 +210,10 @@ class Worker(QThread):
             job.failed(error)
         else:
             self.unhandled.emit(str(error))
+
+
+def _give_way() -> None:
+    """Where jobs fill every core, the window comes first. On Linux this holds for one thread, and those it starts."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(5)

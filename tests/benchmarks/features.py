@@ -55,7 +55,7 @@ class Figures:
             remembered_rows.cache_clear()
             function(*arguments, **options)
 
-        self._keep(self._seconds[feature][PYTHON], least_s(afresh))
+        self._keep(self._seconds[feature][PYTHON], least_s(afresh, budget_s=0.3 * self.scale))
 
     def command(self, feature, *arguments, program="spallscope.cli.main"):
         if self.scale not in self._seconds[feature][COMMAND]:
