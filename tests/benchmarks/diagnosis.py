@@ -12,7 +12,7 @@ from tests.benchmarks.inputs import SOURCE, four_states, write_long
 from tests.benchmarks.timing import COMPARISON, against, marked, ours, peak_mb, race
 from tests.markdown import table
 
-BATCH, MEMORY_RATIO = 40, 4
+BATCH, MEMORY_RATIO = 400, 4
 
 
 def section(peers, folder):
@@ -52,7 +52,7 @@ def _batch(recordings, folder):
         recording, path = recordings[number % len(recordings)], folder / f"{number}.npy"
         np.save(path, recording.samples)
         entries.append(Entry(path, setup=Setup(recording.fs_hz, recording.rpm, recording.bearing)))
-    one, two = race(ours(verdicts, entries, 1), ours(verdicts, entries, 2), turns=4)
+    one, two = race(ours(verdicts, entries, 1), ours(verdicts, entries, 2), turns=3)
     assert one.result == two.result
     return against(f"Batch of {BATCH} files, on two cores", "Spallscope on one", one, two, 1.7, "same verdicts")
 

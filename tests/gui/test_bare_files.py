@@ -144,8 +144,9 @@ def test_enter_takes_the_one_bearing_on_offer_but_never_part_of_a_number(qtbot, 
     assert ("Other…" in form.error.text()) == (name is None)
 
 
-def test_a_simulated_file_is_marked_under_any_name(launch, tmp_path):
+def test_a_simulated_file_is_marked_under_any_name(launch, tmp_path, qtbot):
     file = next(write_demo(tmp_path / "demo").parent.glob("*.npz")).rename(tmp_path / "mine.npz")
     window = launch(file)
     assert window.state.view.item.simulated
-    assert any(label.text() == "Simulated data" and label.isVisible() for label in window.findChildren(Label))
+    labels = window.findChildren(Label)
+    qtbot.waitUntil(lambda: any(label.text() == "Simulated data" and label.isVisible() for label in labels))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -12,6 +12,8 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
+from spallscope.cores import usable_cores
+from spallscope.diagnosis.deputies import Deputies
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.errors import InputError, SpallscopeError
 from spallscope.findings import Diagnosis
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from spallscope.learning.model import Model
 
 MOST_WORKERS = 8  # each may hold a long recording in memory
+WORTH_PROCESSES_S = 1.5  # of work still to do: a process takes a while to start
 
 
 @dataclass(frozen=True)
@@ -45,23 +48,27 @@ def diagnose_all(
     for index, entry in enumerate(entries):
         by_file[entry.path].append((index, entry))
     waiting = list(by_file.items())[::-1]
-    workers = workers or min(os.cpu_count() or 1, MOST_WORKERS)
+    workers = workers or min(usable_cores(), MOST_WORKERS)
     stopped = Event()
     stoppable = Progress(is_cancelled=stopped.is_set)
+    deputies = Deputies(_diagnose_file)
     running: set[Future[list[Outcome]]] = set()
-    done = 0
+    done, started_s = 0, time.monotonic()
     with ThreadPoolExecutor(workers, thread_name_prefix="diagnosis") as pool:
         try:
             while waiting or running:
                 progress.report(done / len(entries), "Diagnosing")
                 while waiting and len(running) < 2 * workers:
-                    running.add(pool.submit(_diagnose_file, *waiting.pop(), model, stoppable))
+                    running.add(pool.submit(deputies.call, (*waiting.pop(), model), stoppable))
                 finished, running = wait(running, timeout=0.05, return_when=FIRST_COMPLETED)
                 for future in finished:
                     done += len(future.result())
                     yield from future.result()
+                if done > workers and (time.monotonic() - started_s) / done * len(waiting) > WORTH_PROCESSES_S:
+                    deputies.hire(workers - 1)
         finally:
             stopped.set()
+            deputies.dismiss()
 
 
 def _diagnose_file(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from spallscope.arrays import Floats
+from spallscope.cores import usable_cores
 from spallscope.dsp.denoise import Denoising, denoise
 from spallscope.dsp.entropy import multiscale_permutation_entropy
 from spallscope.dsp.lcd import lcd
@@ -93,7 +93,7 @@ def measure_features(dataset: Dataset, settings: TrainingSettings, progress: Pro
         return entropies, None if rows is None else beside_windows(rows, len(windows))
 
     pieces = list(dict.fromkeys(zip(dataset.sources.tolist(), dataset.parts.tolist(), strict=True)))
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(usable_cores(), MOST_THREADS)) as pool:
         results = pool.map(measure, pieces)
         try:
             entropies, orders = zip(*[next(results) for _ in progress.each(pieces, "Measuring features")], strict=True)
