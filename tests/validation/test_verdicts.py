@@ -68,6 +68,6 @@ def test_a_thousand_healthy_simulated_machines():
 @pytest.mark.parametrize("faults", simulated.DAMAGE, ids="+".join)
 def test_simulated_faults_as_strong_as_the_noise(faults):
     found = simulated.detection(faults, 0)
-    assert found["some"] >= 0.9 * simulated.MACHINES_PER_CELL
+    assert found["some"] >= (0.9 if faults[1:] else 0.95) * simulated.MACHINES_PER_CELL
     assert found["all"] >= 0.5 * simulated.MACHINES_PER_CELL
     assert found["wrong"] <= len(faults) - 1

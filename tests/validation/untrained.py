@@ -7,6 +7,7 @@ from itertools import product
 
 from scipy.signal import resample_poly
 
+from spallscope.condition import Condition
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.evidence.kinematics import Kinematics
 from spallscope.evidence.limits import LIMITS, Limits
@@ -24,6 +25,7 @@ ALTERATIONS = {
     "Stated speed 5% high": lambda each: replace(each, rpm=each.rpm * 1.05),
     "Stated speed 5% low": lambda each: replace(each, rpm=each.rpm * 0.95),
 }
+MISTYPED = (0.67, 0.8, 1.25, 1.5)  # times the true speed
 TRIED_LIMITS = [
     Limits(*pair) for pair in product([0.06, 0.09, 0.12, 0.15, 0.18, 0.21, 0.24, 0.3], [0.1, 0.16, 0.22, 0.28, 0.4])
 ]
@@ -38,6 +40,12 @@ def diagnoses(alteration=AS_RECORDED, sheet="labelled.csv"):
 
 def score(alteration=AS_RECORDED):
     return tally(cases(), [diagnosis.verdict for diagnosis in diagnoses(alteration)])
+
+
+def wrong_when_mistyped(factor):
+    faulty = [case for case in cases() if case.label is not Condition.HEALTHY]
+    verdicts = [diagnose(replace(case.recording, rpm=case.recording.rpm * factor)).verdict for case in faulty]
+    return tally(faulty, verdicts)["wrong"]
 
 
 def unchanged(alteration):
@@ -94,6 +102,10 @@ def section():
 them all. `abnormal` on a healthy recording counts as a false alarm. No real cage fault is among them.
 
 {table(["Recordings", *COLUMNS.values(), "Verdicts unchanged"], altered)}
+
+A speed beyond the 10% that is allowed can turn one part into another, mostly where no shaft line shows. Given
+{", ".join(map(str, MISTYPED))} times the speed, a wrong part is named on
+{", ".join(str(wrong_when_mistyped(factor)) for factor in MISTYPED)} of the 75 faulty recordings.
 
 The method was designed while looking at these recordings, so expect somewhat less on another rig. As a check on its
 two limits ({LIMITS.damage:g} and {LIMITS.irregular:g}; see [Reading a verdict](verdict.md)),

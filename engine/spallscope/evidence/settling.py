@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from spallscope.arrays import Floats
-from spallscope.condition import FAULTS
+from spallscope.condition import FAULTS, Condition
 from spallscope.dsp.modulation import Modulation
 from spallscope.dsp.speed import FULL_CREDIT, LEAST_SCORE, SURE_SCORE, ShaftComb, shaft_combs
 from spallscope.evidence.families import TELLING_SHARE, Families
@@ -73,6 +73,8 @@ def at_another_speed(families: Families, line_spectra: Sequence[Floats]) -> Fami
         and abs(comb.hz / stated_hz - 1) > SPEED_ERROR
     ]
     fitting = [each for each in options if each.score > 0.9 * families.score and each.trains[each.leader].fit > 0.9]
+    # Some overtone of any slow train can pass for the shaft that would make it the cage.
+    fitting = [each for each in fitting if each.leader is not Condition.CAGE]
     return max(fitting, key=lambda option: option.score + 0.01 * option.shaft.score, default=None)
 
 
