@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from spallscope.condition import LABELS, Condition
 from spallscope.errors import InputError
 from spallscope.evidence.features import FEATURE_NAMES
 from spallscope.learning.baseline import learn_baseline
-from spallscope.learning.dataset import Dataset, build_dataset, usable_examples
+from spallscope.learning.dataset import STRAY_SHARE, Dataset, build_dataset, usable_examples
 from spallscope.learning.examples import Example, unlabelled_note
 from spallscope.learning.familiarity import learn_familiarity
 from spallscope.learning.features import measure_features
@@ -63,7 +64,20 @@ def _dataset(labelled: Sequence[Example], settings: TrainingSettings, progress: 
     states = {example.label for example in labelled}
     if len(states) == 1 and (only := states.pop()):
         raise InputError(f"Every labelled recording is {only.words}: telling states apart needs at least two.")
-    return build_dataset(labelled, settings.fs_hz, progress)
+    strays = _without_set_up(labelled) if settings.features is not FeatureSet.LCD_MPE else []
+    dataset = build_dataset([each for each in labelled if id(each) not in map(id, strays)], settings.fs_hz, progress)
+    notes = (
+        f"{each.recording.name} was left out: it lacks the speed or bearing that the rest have." for each in strays
+    )
+    return replace(dataset, notes=(*dataset.notes, *notes))
+
+
+def _without_set_up(labelled: Sequence[Example]) -> list[Example]:
+    """The few recordings that would cost all the rest their order features, if no state depends on them."""
+    strays = [each for each in labelled if not (each.recording.rpm and each.recording.bearing)]
+    states = Counter(each.label for each in labelled) - Counter(each.label for each in strays)
+    spared = len(strays) <= STRAY_SHARE * len(labelled) and all(each.label in states for each in strays)
+    return strays if spared else []
 
 
 def _learn_classifiers(

@@ -183,3 +183,10 @@ def test_progress_only_advances_and_training_can_be_cancelled():
 def test_one_recording_with_two_labels_is_refused():
     with pytest.raises(InputError, match="same recording"):
         evaluate([*one_run_each(), Example(run(OUTER), INNER)])
+
+
+def test_one_row_without_a_speed_does_not_cost_the_rest_their_order_features():
+    examples = [bearing(state, number) for state in (HEALTHY, OUTER) for number in range(5)]
+    model = train([*examples, Example(blind(run(OUTER)), OUTER, "unknown")])
+    assert model.classifiers.features.has_orders
+    assert any("lacks the speed or bearing" in note for note in model.notes)
