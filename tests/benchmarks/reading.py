@@ -12,7 +12,7 @@ from tests.benchmarks.timing import at_most, duration, least_s, marked, ours, pe
 from tests.markdown import table
 
 TARGET_RATIO, STALL_S, CANCEL_S = 1.5, 0.1, 0.25
-FS_HZ, COUNTS = 25600, (500_000, 5_000_000)
+FS_HZ, COUNTS = 25600, (2_000_000, 20_000_000)
 BLOCK = 10 * FS_HZ
 HEADINGS = ("Rows", "File", "`numpy.loadtxt`", "Spallscope", "Ratio", "Peak memory", "Stall", "Cancel within")
 

@@ -59,3 +59,16 @@ def test_a_point_is_trended_against_its_baseline_and_limits(qtbot, state, add):
     assert state.view.item.id == items[6].id
     assert level.columns()[3].cells(6, 7) == [Condition.OUTER_RACE]
     settle(qtbot, state)
+
+
+def test_choosing_a_point_that_has_just_gone_changes_nothing(qtbot, state, add):
+    item = add(Condition.HEALTHY, identity=Identity("Fan", "Drive end"))
+    state.select(item.id)
+    panel = TrendPanel(state)
+    qtbot.addWidget(panel)
+    panel.show()
+    settle(qtbot, state)
+    state.edit([item], "Rename", identity=Identity("Fan", "Free end"))
+    panel._open_point(("Fan", "Drive end"))
+    settle(qtbot, state)
+    assert [each.id for each in state.selected] == [item.id]

@@ -220,7 +220,9 @@ class TrendPanel(Panel):
     def _open_point(self, key: Sequence[str]) -> None:
         """The card follows, so that it never speaks of another bearing than the plots."""
         self._choose_point(key)
-        self.state.select(self.state.project.items_at((key[0], key[1]))[-1].id)
+        # The list of points is redrawn a moment after an edit, so it can still name one that has gone.
+        if items := self.state.project.items_at((key[0], key[1])):
+            self.state.select(items[-1].id)
 
     def _choose_point(self, key: Sequence[str]) -> None:
         self._key = key[0], key[1]
