@@ -33,7 +33,7 @@ def train(examples: Sequence[Example], settings: TrainingSettings = DEFAULTS, pr
         return Model(settings, {Condition.HEALTHY: baseline.recordings}, baseline, None, (*notes, *left_out))
     dataset = _dataset(labelled, settings, progress.part(0, 0.05))
     classifiers = _learn_classifiers(dataset, settings, notes, progress.part(0.05, 0.9))
-    learnt = [labelled[source] for source in dataset.used]
+    learnt = [dataset.examples[source] for source in dataset.used]
     if healthy := [example for example in learnt if example.label is Condition.HEALTHY]:
         try:
             baseline = learn_baseline(healthy, progress.part(0.9, 1))

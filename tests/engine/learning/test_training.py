@@ -190,3 +190,10 @@ def test_one_row_without_a_speed_does_not_cost_the_rest_their_order_features():
     model = train([*examples, Example(blind(run(OUTER)), OUTER, "unknown")])
     assert model.classifiers.features.has_orders
     assert any("lacks the speed or bearing" in note for note in model.notes)
+
+
+def test_a_row_that_is_left_out_is_not_counted_nor_taken_into_the_baseline():
+    examples = [bearing(state, number) for state in (HEALTHY, OUTER) for number in range(5)]
+    model = train([Example(blind(run(HEALTHY)), HEALTHY, "unknown"), *examples])
+    assert model.recordings == {HEALTHY: 5, OUTER: 5}
+    assert model.baseline.recordings == 5
