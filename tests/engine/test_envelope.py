@@ -7,7 +7,7 @@ from spallscope.dsp.envelope import Bands, demodulate, whiten
 from spallscope.dsp.envelope_spectrum import envelope_spectrum
 from spallscope.dsp.floor import noise_floor
 from spallscope.dsp.kurtogram import kurtogram
-from spallscope.dsp.modulation import measure_modulation
+from spallscope.dsp.modulation import band_spectra, modulation_of
 from spallscope.dsp.tracking import track_speed
 from spallscope.simulate import Rig, simulate
 
@@ -18,7 +18,8 @@ TIME = np.arange(60_000) / FS
 def depth_at(samples, rate_hz):
     whitened = whiten(samples, FS, impact_hz=200)
     level = demodulate(whitened, Bands(np.array([0.0]), FS / 2), highest_rate_hz=500)
-    return float(measure_modulation([level], whitened.step_hz, 500, 30).depths(np.array(rate_hz), 0))
+    modulation = modulation_of([band_spectra(level, whitened.step_hz, 500, 30)], whitened.step_hz, 30)
+    return float(modulation.depths(np.array(rate_hz), 0))
 
 
 def test_the_floor_is_the_mean_of_the_noise_whatever_lines_stand_on_it():

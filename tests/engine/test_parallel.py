@@ -7,7 +7,7 @@ import pytest
 from spallscope import parallel
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.errors import Cancelled
-from spallscope.parallel import MOST_AT_ONCE, keep_to_one_core, side_by_side
+from spallscope.parallel import MOST_AT_ONCE, cached, keep_to_one_core, meanwhile, side_by_side
 from spallscope.simulate import Rig, simulate
 
 
@@ -33,6 +33,27 @@ def test_items_run_together_but_what_each_shares_out_stays_on_its_thread():
         return {threading.get_ident(), *side_by_side(lambda _: threading.get_ident(), range(4))}
 
     assert [len(each) for each in side_by_side(threads_used, range(2))] == [1, 1]
+
+
+def test_work_done_meanwhile_takes_a_spare_core_only_if_there_is_one():
+    def is_elsewhere():
+        with meanwhile(threading.get_ident) as result:
+            return result() != threading.get_ident()
+
+    assert is_elsewhere()
+    assert not on_one_core(is_elsewhere)
+
+
+def test_threads_do_not_wait_for_each_other_at_a_cached_property():
+    both = threading.Barrier(2)
+
+    class Slow:
+        @cached
+        def turn(self):
+            return both.wait(timeout=60)
+
+    pair = [Slow(), Slow()]
+    assert list(side_by_side(lambda each: each.turn, pair)) == [each.turn for each in pair]
 
 
 def test_an_error_reaches_the_caller_and_ends_the_work():

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy import fft
@@ -13,10 +13,11 @@ from spallscope.dsp.envelope import FADE, Bands, Envelopes, Whitened, band_level
 from spallscope.dsp.families import HARMONICS, HarmonicFamily, deepest_family, rates_between
 from spallscope.dsp.floor import noise_floor
 from spallscope.dsp.impacts import Impacts, find_impacts
-from spallscope.dsp.modulation import Modulation, measure_modulation
+from spallscope.dsp.modulation import BandSpectra, Modulation, band_spectra, modulation_of
 from spallscope.dsp.spectrum import hann
-from spallscope.dsp.speed import ShaftComb, shaft_combs
+from spallscope.dsp.speed import ShaftComb, is_sharp, shaft_combs
 from spallscope.dsp.tracking import SpeedProfile, track_speed
+from spallscope.parallel import cached, side_by_side
 from spallscope.progress import SILENT, Progress
 
 HIGHEST_ORDER = 40.0  # four harmonics of the faults of nearly any ball bearing
@@ -38,7 +39,7 @@ SPECTRUM_NOISE, ENVELOPE_NOISE = 6.0, 10.0
 @dataclass(frozen=True, eq=False)
 class EnvelopeAnalysis:
     whitened: Whitened
-    envelopes: list[Envelopes]  # one for each width of band
+    envelopes: Sequence[Envelopes]  # one for each width of band
     modulation: Modulation
     spectrum_lines: Floats  # the plain spectrum over its noise, at the modulation's rates
     stated_hz: float | None  # the shaft's speed, as stated or as the tachometer has it
@@ -49,21 +50,26 @@ class EnvelopeAnalysis:
     def scale_hz(self) -> float:
         return self.stated_hz or ASSUMED_SHAFT_HZ
 
-    @cached_property
+    @cached
     def line_spectra(self) -> list[Floats]:
         """Where a shaft's lines are sought. Noise stays below 1 in both."""
         return [self.spectrum_lines, (self.modulation.power / self.modulation.floor).max(axis=1) / ENVELOPE_NOISE]
 
-    @cached_property
+    @cached
     def shaft_combs(self) -> list[ShaftComb]:
         """The likeliest few near the stated speed, best first."""
         if self.stated_hz is None:
             return []
         if self.from_tachometer:
-            return [ShaftComb(self.stated_hz, TACHOMETER_SCORE, sharp=True)]
+            return [ShaftComb(self.stated_hz, TACHOMETER_SCORE)]
         return self.combs_near(self.stated_hz, SPEED_RANGE + (self.profile.spread / 2 if self.profile else 0.0))
 
-    @cached_property
+    @property
+    def is_steady(self) -> bool:
+        """Whether the shaft's lines are sharp enough to show that its speed held."""
+        return any(is_sharp(comb, self.line_spectra, self.modulation.step_hz) for comb in self.shaft_combs[:1])
+
+    @cached
     def impacts(self) -> Impacts:
         """All of them, whatever their source."""
         return find_impacts(self.envelopes, self.scale_hz)
@@ -101,16 +107,17 @@ def analyse_envelope(
     low, low_step_s = _low_frequencies(whitened, highest_hz)
 
     def analysed(profile: SpeedProfile | None, speed_hz: float | None) -> EnvelopeAnalysis:
-        oversampling = 1.0 if profile is None else OVERSAMPLING
-        levels = [
-            demodulate(whitened, bands, highest_rate_hz=highest_hz, oversampling=oversampling)
-            for bands in progress.each(layout)
-        ]
-        if profile is not None:
-            levels = [replace(level, energy=profile.resample(level.energy, level.step_s)) for level in levels]
-        modulation = measure_modulation(levels, whitened.step_hz, highest_hz, scale_hz)
-        signal = low if profile is None else profile.resample(low, low_step_s)
+        def measured(bands: Bands) -> tuple[Envelopes, BandSpectra]:
+            progress.check()
+            level = demodulate(whitened, bands, highest_rate_hz=highest_hz, oversampling=OVERSAMPLING if profile else 1)
+            if profile:
+                level = replace(level, energy=profile.resample(level.energy, level.step_s))
+            return level, band_spectra(level, whitened.step_hz, highest_hz, scale_hz)
+
+        levels, spectra = zip(*side_by_side(measured, layout), strict=True)
+        signal = profile.resample(low, low_step_s) if profile else low
         lines = _prominence(signal, low_step_s, whitened.step_hz, highest_hz) / SPECTRUM_NOISE
+        modulation = modulation_of(spectra, whitened.step_hz, scale_hz)
         return EnvelopeAnalysis(whitened, levels, modulation, lines, speed_hz, tachometer is not None, profile)
 
     if tachometer is not None:
@@ -118,7 +125,7 @@ def analyse_envelope(
         profile, ratio = tachometer.part(FADE * duration_s, (1 - FADE) * duration_s)
         return analysed(profile, scale_hz * ratio)
     steady = analysed(None, shaft_hz)
-    if shaft_hz is None or any(comb.sharp for comb in steady.shaft_combs[:1]):
+    if shaft_hz is None or steady.is_steady:
         return steady
     liveliest = _liveliest_band(whitened, steady.envelopes, highest_hz)
     signals = [(low[None], low_step_s), (np.sqrt(liveliest.energy), liveliest.step_s)]
@@ -157,7 +164,7 @@ def _low_frequencies(whitened: Whitened, highest_hz: float) -> tuple[Floats, flo
     return low, 1 / (length * whitened.step_hz)
 
 
-def _liveliest_band(whitened: Whitened, levels: list[Envelopes], highest_hz: float) -> Envelopes:
+def _liveliest_band(whitened: Whitened, levels: Sequence[Envelopes], highest_hz: float) -> Envelopes:
     """The band whose envelope varies most, by a measure that a few large knocks do not sway."""
     means = [np.sqrt(level.energy[:, ::7]).mean(axis=1) for level in levels]
     level = int(np.argmin([mean.min() for mean in means]))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import fft
@@ -12,6 +11,7 @@ from scipy import fft
 from spallscope.arrays import Floats
 from spallscope.dsp.floor import in_blocks, noise_floor
 from spallscope.dsp.spectrum import VELOCITY_BAND_HZ, PowerSpectrum, power_spectrum, velocity_gain
+from spallscope.parallel import cached
 from spallscope.progress import Progress
 from spallscope.recording import Recording
 from spallscope.units import STANDARD_GRAVITY, Quantity, size_in_si
@@ -41,6 +41,7 @@ class Levels:
     rms: float
     peak: float
     kurtosis: float
+    envelope_rms: float  # how much the envelope above 1 kHz varies
 
     def in_g(self, level: float) -> float | None:
         size = size_in_si(self.recording.unit, Quantity.ACCELERATION)
@@ -58,7 +59,7 @@ class Levels:
             and self.recording.fs_hz > 4 * self.lowest_hz
         )
 
-    @cached_property
+    @cached
     def velocity(self) -> PowerSpectrum:
         """In mm/s over the velocity band. A signal with no unit is taken to be in g, which keeps the shape right."""
         unit = self.recording.unit if self.is_calibrated else "g"
@@ -77,19 +78,6 @@ class Levels:
         power = self.spectrum.power[int(HIGH_FREQUENCY_HZ / self.spectrum.step_hz) :]
         return float(np.sqrt(noise_floor(power, len(power) // 100 + 1).sum())) if len(power) else 0.0
 
-    @property
-    def envelope_rms(self) -> float:
-        """How much the envelope above 1 kHz varies, in the middle of the recording."""
-        start = max(len(self.samples) - ENVELOPE_SAMPLES, 0) // 2
-        piece = self.samples[start : start + ENVELOPE_SAMPLES]
-        length = fft.next_fast_len(len(piece), real=True)
-        spectrum = fft.rfft(((piece - piece.mean()) / (self.peak or 1.0)).astype(np.float32), length)
-        band = spectrum[int(HIGH_FREQUENCY_HZ * length / self.recording.fs_hz) :]
-        if not len(band):
-            return 0.0
-        envelope = np.abs(fft.ifft(band, fft.next_fast_len(len(band)), norm="forward"))
-        return float(envelope[: len(envelope) * len(piece) // length + 1].std()) * 2 * self.peak / length
-
 
 def measure_levels(recording: Recording, samples: Floats, shafts_hz: Sequence[float], progress: Progress) -> Levels:
     """`shafts_hz` are the speeds of the machine's shafts, the sensor's own first; none if they are unknown."""
@@ -100,7 +88,21 @@ def measure_levels(recording: Recording, samples: Floats, shafts_hz: Sequence[fl
     if (slower_hz := _slower_shaft_hz(spectrum, shafts_hz)) * BELOW_SHAFT < lowest_hz:
         lowest_hz = BELOW_SHAFT * slower_hz
         spectrum = power_spectrum(samples, recording.fs_hz, lowest_hz, progress)
-    return Levels(recording, samples, spectrum, lowest_hz, rms, peak, kurtosis)
+    envelope_rms = _envelope_rms(samples, recording.fs_hz, peak)
+    return Levels(recording, samples, spectrum, lowest_hz, rms, peak, kurtosis, envelope_rms)
+
+
+def _envelope_rms(samples: Floats, fs_hz: float, peak: float) -> float:
+    """In the middle of the recording."""
+    start = max(len(samples) - ENVELOPE_SAMPLES, 0) // 2
+    piece = samples[start : start + ENVELOPE_SAMPLES]
+    length = fft.next_fast_len(len(piece), real=True)
+    spectrum = fft.rfft(((piece - piece.mean()) / (peak or 1.0)).astype(np.float32), length)
+    band = spectrum[int(HIGH_FREQUENCY_HZ * length / fs_hz) :]
+    if not len(band):
+        return 0.0
+    envelope = np.abs(fft.ifft(band, fft.next_fast_len(len(band)), norm="forward"))
+    return float(envelope[: len(envelope) * len(piece) // length + 1].std()) * 2 * peak / length
 
 
 def _while_running(samples: Floats, block: int) -> Floats:

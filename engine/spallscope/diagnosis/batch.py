@@ -13,6 +13,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from spallscope.cores import usable_cores
+from spallscope.diagnosis.assessed import Assessed
 from spallscope.diagnosis.attempt import Attempt, read_and_judge
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.diagnosis.process_pool import ProcessPool
@@ -92,7 +93,7 @@ def _diagnose_file(
 ) -> list[Outcome]:
     """The file is read once, however many of its channels are wanted."""
     progress.check()
-    judge = partial(diagnose, model=model, progress=progress)
+    judge = partial(diagnose, model=model, progress=progress, assessed=Assessed())
     contents = None
     outcomes = []
     for index, entry in entries:

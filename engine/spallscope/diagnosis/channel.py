@@ -17,7 +17,7 @@ from spallscope.faults.explanation import MISTYPED, Explanation, explain, explai
 from spallscope.faults.thresholds import THRESHOLDS
 from spallscope.findings import Finding
 from spallscope.messages import say
-from spallscope.parallel import side_by_side
+from spallscope.parallel import meanwhile, side_by_side
 from spallscope.progress import Progress
 
 PERSISTENT = 0.25  # of the segments: what shows in fewer is a passing event
@@ -57,32 +57,42 @@ class ChannelAssessment:
 
 
 def assess_channel(measurement: Measurement, progress: Progress) -> ChannelAssessment:
-    levels = measure_levels(measurement.recording, measurement.samples, measurement.shafts_hz, progress.muted())
-    drifting = quality.is_drifting(measurement, levels)
-    if obstacle := quality.unusable(measurement):
-        return ChannelAssessment(measurement, levels, drifting, obstacle)
+    def overall() -> tuple[Levels, bool, Assessment]:
+        levels = measure_levels(measurement.recording, measurement.samples, measurement.shafts_hz, progress.muted())
+        drifting = quality.is_drifting(measurement, levels)
+        return levels, drifting, obstacle or quality.sensor_trouble(measurement, drifting)
+
+    obstacle = quality.unusable(measurement)
+    with meanwhile(overall) as result:
+        segment = None if obstacle else _assess_segments(measurement, progress)
+        levels, drifting, shown = result()
+    if segment is None:
+        return ChannelAssessment(measurement, levels, drifting, shown)
+    shown += segment.shown
+    if not (drifting or shown.suspects):
+        shown += bearing_in_velocity(levels, segment.explanation)
+    peaky = levels.kurtosis >= PEAKY and not (shown.suspects or shown.doubts or segment.explanation.is_busy)
+    if peaky and segment.explanation.impacts.share >= THRESHOLDS.sparse:
+        shown.doubts.append(Doubt(say("doubt.faint.irregular"), excusable=True))
+    return ChannelAssessment(measurement, levels, drifting, shown, segment)
+
+
+def _assess_segments(measurement: Measurement, progress: Progress) -> SegmentAssessment:
+    segments = measurement.segments
     counts, examples = Counter[Fault | bool](), dict[Fault | bool, SegmentAssessment]()
 
     def assessed(samples: slice) -> SegmentAssessment:
         explanation = explain(measurement.analysis(samples, progress.muted()), measurement.train)
         return _assess_segment(measurement, samples, explanation)
 
-    for segment in side_by_side(assessed, progress.each(measurement.segments, "Looking for fault lines")):
+    for segment in side_by_side(assessed, progress.each(segments, "Looking for fault lines")):
         counts[segment.gist] += 1
         examples.setdefault(segment.gist, segment)
+        if segment.gist in PARTS and 2 * counts[segment.gist] > len(segments):
+            break  # the rest cannot outvote it
     if len(counts) > 1:
         counts.pop(Fault.SENSOR, None)  # a machine that stood still for a while is judged by the time that it ran
-    segment = _speaking_for_all(counts, examples, measurement.recording.fs_hz)
-    shown = quality.sensor_trouble(measurement, drifting) + segment.shown
-    if not (drifting or shown.suspects):
-        shown += bearing_in_velocity(levels, segment.explanation)
-    if (
-        levels.kurtosis >= PEAKY
-        and segment.explanation.impacts.share >= THRESHOLDS.sparse
-        and not (shown.doubts or segment.explanation.is_busy)
-    ):
-        shown.doubts.append(Doubt(say("doubt.faint.irregular"), excusable=True))
-    return ChannelAssessment(measurement, levels, drifting, shown, segment)
+    return _speaking_for_all(counts, examples, measurement.recording.fs_hz)
 
 
 def _assess_segment(measurement: Measurement, samples: slice, explanation: Explanation) -> SegmentAssessment:

@@ -78,10 +78,9 @@ def _grade_by_level(levels: Levels, rise: float | None) -> Grade | None:
 def _dry_running(levels: Levels, explanation: Explanation) -> Assessment:
     """Gears in mesh raise the same floor, and so do impacts."""
     floor_g = levels.in_g(levels.high_frequency_floor) if levels.high_frequency_rms else None
-    if floor_g is None or explanation.is_busy or explanation.analysis.impacts.share >= THRESHOLDS.faint_irregular:
+    if floor_g is None or (level_g := at_reference_speed(floor_g, explanation.shaft_hz, slowest=0.5)) < DRY_G[0]:
         return Assessment()
-    level_g = at_reference_speed(floor_g, explanation.shaft_hz, slowest=0.5)
-    if level_g < DRY_G[0]:
+    if explanation.is_busy or explanation.analysis.impacts.share >= THRESHOLDS.faint_irregular:
         return Assessment()
     band_hz = HIGH_FREQUENCY_HZ, levels.recording.fs_hz / 2
     evidence = Evidence(Fault.LUBRICATION, 0.0, level_g / DRY_G[0], band_hz, (), say("lines.floor", level=floor_g))

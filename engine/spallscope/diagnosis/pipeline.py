@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from spallscope.analysis.measurement import measure
-from spallscope.diagnosis.channel import ChannelAssessment, assess_channel
+from spallscope.diagnosis.assessed import Assessed
+from spallscope.diagnosis.channel import ChannelAssessment
 from spallscope.diagnosis.conclusion import conclude
 from spallscope.diagnosis.joining import joined
 from spallscope.diagnosis.sensors import located
@@ -31,24 +31,35 @@ class Examination:
 
 
 def diagnose(
-    recording: Recording, *, model: Model | None = None, focus: Focus = WHOLE, progress: Progress = SILENT
+    recording: Recording,
+    *,
+    model: Model | None = None,
+    focus: Focus = WHOLE,
+    progress: Progress = SILENT,
+    assessed: Assessed | None = None,
 ) -> Diagnosis:
     """Say whether the bearings are sound, what else is wrong with the machine, how badly, and why.
 
-    No model is needed: with `recording.rpm` and `recording.bearing`, the envelope alone names the part.
+    No model is needed: with `recording.rpm` and `recording.bearing`, the envelope alone names the part. Pass one
+    `assessed` to the calls for each sensor of a machine, and none is measured twice.
 
     >>> from spallscope.simulate import Rig, simulate
     >>> diagnose(simulate(Rig(faults_snr_db={"outer_race": 0}))).verdict
     <Condition.OUTER_RACE: 'outer_race'>
     """
-    return _judge(recording, model, focus, progress)[0]
+    return _judge(recording, model, focus, progress, assessed)[0]
 
 
 def examine(
-    recording: Recording, *, model: Model | None = None, focus: Focus = WHOLE, progress: Progress = SILENT
+    recording: Recording,
+    *,
+    model: Model | None = None,
+    focus: Focus = WHOLE,
+    progress: Progress = SILENT,
+    assessed: Assessed | None = None,
 ) -> Examination:
     """The diagnosis, with the envelope spectrum that shows its evidence."""
-    diagnosis, channel = _judge(recording, model, focus, progress)
+    diagnosis, channel = _judge(recording, model, focus, progress, assessed)
     if channel.segment is None or diagnosis.band_hz is None:
         return Examination(diagnosis, None)
     measurement, profile = channel.measurement, channel.segment.explanation.analysis.profile
@@ -57,21 +68,24 @@ def examine(
 
 
 def _judge(
-    recording: Recording, model: Model | None, focus: Focus, progress: Progress
+    recording: Recording, model: Model | None, focus: Focus, progress: Progress, assessed: Assessed | None
 ) -> tuple[Diagnosis, ChannelAssessment]:
     if focus.band_hz and not 0 <= focus.band_hz[0] < min(focus.band_hz[1], recording.fs_hz / 2):
         raise InputError(f"The demodulation band must lie between 0 and {recording.fs_hz / 2:g} Hz.")
 
-    def assessed(recordings: Sequence[Recording], progress: Progress) -> list[ChannelAssessment]:
+    def assess(recordings: Sequence[Recording], progress: Progress) -> list[ChannelAssessment]:
         parts = (progress.part(done / len(recordings), (done + 1) / len(recordings)) for done in range(len(recordings)))
-        measurements = (measure(_stretch(each, focus), focus.band_hz, progress) for each in recordings)
-        return [assess_channel(measurement, part) for measurement, part in zip(measurements, parts, strict=True)]
+        return [
+            kept.channel(_stretch(each, focus), focus.band_hz, part)
+            for each, part in zip(recordings, parts, strict=True)
+        ]
 
+    kept = assessed if assessed and recording.companions else Assessed()  # a lone channel's would only fill memory
     measured = 0.6 if model else 0.9
     first = measured / (1 + len(recording.companions))
-    channels = assessed([recording], progress.part(0, first))
+    channels = assess([recording], progress.part(0, first))
     if recording.whole_machine or channels[0].shown.suspects or any(each.evidence for each in channels[0].shown.doubts):
-        channels += assessed(recording.companions, progress.part(first, measured))
+        channels += assess(recording.companions, progress.part(first, measured))
     judged = channels if recording.whole_machine else channels[:1]
     diagnoses = []
     for channel in progress.part(measured, 1).each(judged):

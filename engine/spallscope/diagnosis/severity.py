@@ -63,6 +63,6 @@ def severity_of(levels: Levels, shaft_line_mm_s: float | None, *, drifting: bool
         "ABCD"[bisect_right(boundaries, velocity)] if boundaries and velocity is not None else None,
         acceleration_peak_g=levels.in_g(levels.peak),
         high_frequency_rms_g=levels.in_g(levels.high_frequency_rms),
-        envelope_rms_g=None if in_g is None else levels.in_g(levels.envelope_rms),
+        envelope_rms_g=levels.in_g(levels.envelope_rms),
         shaft_line_mm_s=shaft_line_mm_s if measured else None,
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,6 +12,7 @@ from scipy import fft
 
 from spallscope.arrays import Floats, Scalar
 from spallscope.dsp.floor import between_blocks, in_blocks, noise_floor
+from spallscope.parallel import cached
 
 FADE = 0.04  # of the record, at each end
 NOISE_CEILING = 5.0  # times the floor: noise passes it in under 1% of bins
@@ -48,7 +48,7 @@ class Whitened:
         low, high = (min(round(hz / self.step_hz), len(self.spectrum) - 1) for hz in band_hz)
         return self.bin_rms * max(float(self._power_below[high] - self._power_below[low]), 0.0) ** 0.5
 
-    @cached_property
+    @cached
     def _power_below(self) -> Floats:
         return np.cumsum(np.abs(self.spectrum) ** 2 * self.floor, dtype=np.float64)
 

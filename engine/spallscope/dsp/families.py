@@ -64,7 +64,9 @@ def search_combs(modulation: Modulation, rates_hz: Floats) -> CombSearch:
     total = depths.sum(axis=0)
     total = np.minimum(total, (1 + LONE_LINE) * (total - depths.max(axis=0))) + np.float32(0.01) * total
     # Without its first line, a comb is a chance meeting of other families' lines, unless that line is taken.
-    total *= (depths[0] + depths[1] * depths[2] * modulation.is_taken(rates_hz)[:, None]) > 0
+    shown, taken = depths > 0, modulation.is_taken(rates_hz)
+    shown[0, taken] |= shown[1, taken] & shown[2, taken]
+    total *= shown[0]
     bands = total.argmax(axis=1)
     return CombSearch(modulation, rates_hz, bands, total[np.arange(len(bands)), bands])
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy import fft
@@ -17,6 +16,7 @@ from scipy import fft
 from spallscope.arrays import Floats, Integers
 from spallscope.dsp.envelope import Envelopes
 from spallscope.dsp.floor import block_medians
+from spallscope.parallel import cached
 
 IMPACT = 16.0  # times the background energy: Gaussian noise gets there once in ten million samples
 STRAY_IMPACTS = 3  # knocks and clicks that any recording may hold
@@ -36,7 +36,7 @@ class Impacts:
     energy: Floats | None = None  # that band's squared envelope
     step_s: float = 1.0
 
-    @cached_property
+    @cached
     def _autocorrelation(self) -> Floats:
         envelope = np.sqrt(self.energy) if self.energy is not None else np.zeros(2)
         length = fft.next_fast_len(2 * len(envelope), real=True)
@@ -68,20 +68,22 @@ def find_impacts(levels: Sequence[Envelopes], shaft_hz: float) -> Impacts:
         backgrounds, length = _backgrounds(level, shaft_hz), level.energy.shape[1]
         stretch = -(-length // backgrounds.shape[1])
         gap = max(1, int(1 / (IMPACTS_A_TURN * shaft_hz * level.step_s)))
-        for band_hz, energy, background in zip(level.bands_hz.tolist(), level.energy, backgrounds, strict=True):
+        sums = np.add.reduceat(level.energy, np.arange(0, length, stretch), axis=1)
+        totals = (sums / backgrounds[:, : sums.shape[1]]).sum(axis=1).tolist()
+        bands = zip(level.bands_hz.tolist(), level.energy, backgrounds, totals, strict=True)
+        for band_hz, energy, background, total in bands:
             places = np.flatnonzero(energy > IMPACT * background.min())
-            if len(places) <= STRAY_IMPACTS:
-                continue
             loud = energy[places] / background[places // stretch]
             places, loud = places[loud > IMPACT], loud[loud > IMPACT]
+            if len(places) <= STRAY_IMPACTS or (uncapped := float(loud.sum())) <= best.share * total:
+                continue
             heights = _peak_heights(places // gap, loud)
             stray = max(STRAY_IMPACTS, len(heights) // 10)
             if len(heights) <= stray:
                 continue
             cap = np.sort(heights)[-stray - 1]
-            sums = np.add.reduceat(energy, np.arange(0, length, stretch))
-            quiet, capped = (sums / background[: len(sums)]).sum() - loud.sum(), np.minimum(loud, cap).sum()
-            share = float(capped / (quiet + capped) * (1 - 2 / len(heights) ** 0.5))
+            capped = float(np.minimum(loud, cap).sum())
+            share = capped / (total - uncapped + capped) * (1 - 2 / len(heights) ** 0.5)
             if share > best.share:
                 levelled = np.minimum(energy / np.repeat(background, stretch)[:length], cap)
                 best = Impacts(len(heights), share, tuple(band_hz), levelled, level.step_s)

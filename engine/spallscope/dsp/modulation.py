@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +17,7 @@ from scipy import fft
 from spallscope.arrays import Floats, Integers
 from spallscope.dsp.envelope import Envelopes, blank_rows, taper
 from spallscope.dsp.floor import noise_floor
+from spallscope.parallel import cached
 
 LINE_HALF_WIDTH = 0.002  # of its frequency: slip wanders, so a bearing's line is never sharp
 NOISE_MARGIN = 2.0  # noise amplitudes taken off every depth, so that the best of many bands is not luck
@@ -71,11 +71,11 @@ class Modulation:
         cls, step_hz: float, bands_hz: Floats, weights: Floats, variances: Floats, power: Floats, floor: Floats
     ) -> Modulation:
         excess = np.zeros((-(-len(power) // _STRIDE) * _STRIDE, power.shape[1]), np.float32)
-        excess[: len(power)] = power - floor
+        np.subtract(power, floor, out=excess[: len(power)])
         taken = np.zeros(len(power), bool)
         return cls(step_hz, bands_hz, weights, variances, power, floor, taken, _Cells.over(floor), excess)
 
-    @cached_property
+    @cached
     def depth(self) -> Floats:
         """A lower bound on each band's depth, in the rows that `rows` gives."""
         cells, excess = self.cells, self.excess.copy()
@@ -118,7 +118,7 @@ class Modulation:
         wide, clear = widths_hz > widths_hz.max() / 5, self.bands_hz[:, 0] > 0
         return self.band_hz(int(np.lexsort((self.variances, clear, wide))[-1]))
 
-    @cached_property
+    @cached
     def crowding(self) -> float:
         """The summed depth of all the lines that are not taken, in the median band. Rough surfaces raise very many."""
         clear = self.power > CLEAR_POWER * self.floor
@@ -172,14 +172,27 @@ class Modulation:
         return replace(self, taken=self.taken | (inside[:-1] > 0))
 
 
-def measure_modulation(levels: Sequence[Envelopes], step_hz: float, highest_hz: float, shaft_hz: float) -> Modulation:
-    """The envelope spectra of all bands up to `highest_hz`. A rough `shaft_hz` will do."""
-    bands_hz = np.concatenate([level.bands_hz for level in levels])
-    rates = int(highest_hz / step_hz) + 2
-    power = np.concatenate([_power(level, step_hz, rates) for level in levels])
+@dataclass(frozen=True, eq=False)
+class BandSpectra:
+    """The envelope spectra of bands of one width, with a row per band. The fields are those of `Modulation`."""
+
+    bands_hz: Floats
+    variances: Floats
+    power: Floats
+    floor: Floats
+
+
+def band_spectra(level: Envelopes, step_hz: float, highest_hz: float, shaft_hz: float) -> BandSpectra:
+    """Up to `highest_hz`. A rough `shaft_hz` will do."""
+    power = _power(level, step_hz, int(highest_hz / step_hz) + 2)
     floor = noise_floor(power, max(32, int(shaft_hz / step_hz))) + np.float32(1e-12)
+    return BandSpectra(level.bands_hz, np.vecdot(level.energy, level.energy) / level.energy.shape[1] - 1, power, floor)
+
+
+def modulation_of(spectra: Sequence[BandSpectra], step_hz: float, shaft_hz: float) -> Modulation:
+    rows = [(each.bands_hz, each.variances, each.power, each.floor) for each in spectra]
+    bands_hz, variances, power, floor = map(np.concatenate, zip(*rows, strict=True))
     weights = np.interp(bands_hz.mean(axis=1) / shaft_hz, TONAL_ORDERS, [TONAL_WEIGHT, 1]).astype(np.float32)
-    variances = np.concatenate([np.vecdot(each.energy, each.energy) / each.energy.shape[1] for each in levels]) - 1
     return Modulation.of(step_hz, bands_hz, weights, variances, power.T, floor.T)
 
 

@@ -25,7 +25,6 @@ _PRIMITIVE = np.array([HARMONICS % step != 0 for step in (2, 3, 5, 7)])
 class ShaftComb:
     hz: float
     score: float
-    sharp: bool = False  # its lines are too narrow to come from a shaft whose speed wanders
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def shaft_combs(prominences: Sequence[Floats], step_hz: float, low_hz: float, hi
     while len(combs) < 3 and scores.max() >= LEAST_SCORE:
         best = int(np.argmax(scores))
         hz = _centred(speeds[best], prominences, step_hz)
-        combs.append(ShaftComb(hz, float(scores[best]), _is_sharp(hz / step_hz, prominences)))
+        combs.append(ShaftComb(hz, float(scores[best])))
         scores[np.abs(speeds - speeds[best]) < max(0.004 * speeds[best], step_hz)] = 0
     return combs
 
@@ -105,11 +104,14 @@ def _centred(shaft_hz: float, prominences: Sequence[Floats], step_hz: float) -> 
     return float(moment / weight) if weight else shaft_hz
 
 
-def _is_sharp(shaft_bin: float, prominences: Sequence[Floats]) -> bool:
-    """Whether most of the comb's tall lines, high enough up to show a width, fall away steeply on both sides."""
+def is_sharp(comb: ShaftComb, prominences: Sequence[Floats], step_hz: float) -> bool:
+    """Whether a comb's lines are too narrow to come from a shaft whose speed wanders.
+
+    Most of the tall ones that lie high enough up to show a width must fall away steeply on both sides.
+    """
     sharp = []
     for prominence in prominences:
-        for centre in np.round(HARMONICS * shaft_bin).astype(int).tolist():
+        for centre in np.round(HARMONICS * comb.hz / step_hz).astype(int).tolist():
             core, flank = 1 + centre // 1000, 3 + centre // 200
             if 200 < centre < len(prominence) - flank and (top := prominence[centre - 1 : centre + 2].max()) > 5:
                 below = prominence[centre - flank : centre - core].mean()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +29,7 @@ from spallscope.faults.bearing_parts import SKID, BearingPart, bearing_parts
 from spallscope.faults.proposals import IN_STEP, Drive, MachinePart, Mains, drive_of, machine_parts, mains_buzzes
 from spallscope.faults.thresholds import THRESHOLDS
 from spallscope.machine.sources import SourceKind
+from spallscope.parallel import cached
 
 SPEED_ERROR = 0.10  # the most that a stated speed should be off
 MEASURED_ERROR = 0.015  # most stated speeds are measured, and this close; the rest are set points
@@ -99,7 +99,7 @@ class Explanation:
         unknown = (each.family for each in self.attributions if each.owner is None or _is_belt(each.owner))
         return [family for family in unknown if family.hz < SLOW_ORDERS[1] * self.competition.shaft_hz]
 
-    @cached_property
+    @cached
     def is_busy(self) -> bool:
         """Whether the machine has gears or a neighbour, as described or as a slow comb shows that is not the cage's."""
         if self.train.machine.gears or any(family.score >= FAINTEST for family in self.slow_families):
@@ -117,7 +117,7 @@ class Explanation:
         """Whether the shaft's comb is only some harmonics of a slower one."""
         return any(_is_overtone(self.competition.shaft_hz, family.hz) for family in self.slow_families)
 
-    @cached_property
+    @cached
     def impacts(self) -> Impacts:
         """Those that are left when all that keeps step with something other than a bearing has been levelled."""
         steady = [each.family for each in self.attributions if not each.part and each.family.score >= WORTH_LEVELLING]

@@ -32,8 +32,8 @@ def test_a_drift_is_followed_from_a_faults_lines():
     ],
 )
 def test_a_false_drift_is_dropped_as_early_as_it_can_be(monkeypatch, unbalance, spread, gathers, analyses):
-    measured = Mock(wraps=envelope_analysis.measure_modulation)
-    monkeypatch.setattr(envelope_analysis, "measure_modulation", measured)
+    measured = Mock(wraps=envelope_analysis.modulation_of)
+    monkeypatch.setattr(envelope_analysis, "modulation_of", measured)
     monkeypatch.setattr(envelope_analysis, "track_speed", lambda *_: rising(spread))
     if gathers:
         monkeypatch.setattr(envelope_analysis, "_gathers_lines", lambda *_: True)

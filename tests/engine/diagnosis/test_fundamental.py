@@ -8,16 +8,16 @@ import pytest
 from spallscope.dsp.envelope import Envelopes
 from spallscope.dsp.families import HARMONICS, deepest_family, family_at, rates_between, with_shared_lines
 from spallscope.dsp.fundamental import gap_fill, is_steady, slower_family
-from spallscope.dsp.modulation import measure_modulation
+from spallscope.dsp.modulation import band_spectra, modulation_of
 from tests.engine.diagnosis.signals import FS_HZ, clock, noise
 from tests.engine.diagnosis.spectra import comb, long_comb, spectrum
 
 NOISE_ENERGY = (noise(4) ** 2 + noise(4, seed=1) ** 2) / 2
 
 
-def modulation_of(energy, band_hz=(3000.0, 5000.0)):
+def spectra_of(energy, band_hz=(3000.0, 5000.0)):
     level = Envelopes(np.array([band_hz]), (energy / energy.mean())[None].astype(np.float32), 1 / FS_HZ, True)
-    return measure_modulation([level], 0.25, 1000, 30)
+    return modulation_of([band_spectra(level, 0.25, 1000, 30)], 0.25, 30)
 
 
 def wave(hz):
@@ -31,30 +31,30 @@ def fills(lines, rate_hz, sidebands_hz=()):
 
 @pytest.mark.parametrize("hz", [107.0, 107.1, 641.37])
 def test_a_known_modulation_has_its_depth(hz):
-    modulation = modulation_of(NOISE_ENERGY * (1 + 0.6 * wave(hz)))
+    modulation = spectra_of(NOISE_ENERGY * (1 + 0.6 * wave(hz)))
     assert modulation.depths(np.array([hz]), 0) == pytest.approx(0.56, abs=0.05)  # a lower bound
     assert modulation.peak(hz, 0)[0] == pytest.approx(hz, abs=0.05)
 
 
 def test_sharp_impacts_have_their_share_of_the_energy():
     energy = 0.6 * NOISE_ENERGY + 0.4 * 120 * (np.arange(len(NOISE_ENERGY)) % 120 == 0)
-    family = deepest_family(modulation_of(energy), rates_between(70, 130))
+    family = deepest_family(spectra_of(energy), rates_between(70, 130))
     assert (family.hz, family.score, family.evenness) == pytest.approx((100, 0.4, 1), abs=0.06)
 
 
 def test_noise_has_almost_no_depth_and_no_lines():
-    modulation = modulation_of(NOISE_ENERGY)
+    modulation = spectra_of(NOISE_ENERGY)
     assert (modulation.depth > 0).mean() < 0.1
     assert deepest_family(modulation, rates_between(50, 240)).score == 0
 
 
 def test_a_low_band_full_of_tones_counts_for_less():
-    low, high = (modulation_of(1 + 0.6 * wave(107), band) for band in ((100.0, 700.0), (3000.0, 5000.0)))
+    low, high = (spectra_of(1 + 0.6 * wave(107), band) for band in ((100.0, 700.0), (3000.0, 5000.0)))
     assert low.depth.max() < 0.7 * high.depth.max()
 
 
 def test_a_line_that_is_taken_leaves_neither_depth_nor_skirts():
-    modulation = modulation_of(NOISE_ENERGY * 0.02 + 1 + 0.9 * wave(107.1)).without(np.array([107.1]), 0.0)
+    modulation = spectra_of(NOISE_ENERGY * 0.02 + 1 + 0.9 * wave(107.1)).without(np.array([107.1]), 0.0)
     assert modulation.depths(np.linspace(106.5, 107.7, 13), 0).max() < 0.07
 
 

@@ -1,5 +1,7 @@
 """A long recording is judged segment by segment."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,7 @@ def short_segments(monkeypatch):
     [
         pytest.param("..o", [OUTER], "damage", id="lasting"),
         pytest.param("..o..", [Fault.OTHER_IMPACTS], "impacts.passing", id="passing"),
+        pytest.param("ooxxxx.oo", [OUTER], "damage", id="a part without a majority"),
         pytest.param("xxo", [OUTER], "damage", id="a part before a stranger"),
         pytest.param("xxoxx", [Fault.OTHER_IMPACTS], "impacts.misfit", id="unless it is rare"),
         pytest.param("__.", [], "sound", id="mostly stopped"),
@@ -37,3 +40,9 @@ def short_segments(monkeypatch):
 def test_which_segment_speaks_for_all(segments, found, code):
     diagnosis = diagnose(recorded(np.concatenate([SEGMENTS[each] for each in segments])))
     assert (kinds(diagnosis), diagnosis.cause.code) == (found, code)
+
+
+def test_the_search_ends_once_a_part_has_most_of_the_segments(monkeypatch):
+    monkeypatch.setattr(measurement, "analyse_envelope", analyse := Mock(wraps=measurement.analyse_envelope))
+    assert kinds(diagnose(recorded(np.tile(SEGMENTS["o"], 28)))) == [OUTER]
+    assert analyse.call_count < 20

@@ -1,11 +1,13 @@
 """Described machines, and sensors judged together."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from spallscope.condition import Condition, Fault
+from spallscope.diagnosis import assessed
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.findings import Status
 from spallscope.machine.model import Machine, MountedBearing, Sensor
@@ -138,3 +140,23 @@ def test_sensors_that_read_different_speeds_still_hear_one_family():
     stray = shaking({n * 1.028 * SHAFT_HZ * 23 / 71: 1 / n for n in range(1, 8)}, 4)
     near, far = (plus(running(duration_s=4), striking(far_hz, 0.7, 4), beside) for beside in (0, stray))
     assert together((near, "near"), (far, "far"), machine=GEARBOX).findings[0].heard_at
+
+
+def test_sensors_that_share_their_assessments_are_measured_once_and_answer_as_before(monkeypatch):
+    soft, loud = on(MOTOR, SOFT, Sensor("1", "drive end")), on(MOTOR, LOUD, Sensor("2", "free end"))
+    rows = [replace(soft, companions=(loud,)), replace(loud, companions=(soft,), warnings=("Its own.",))]
+    alone, shared = [diagnose(row) for row in rows], assessed.Assessed()
+    monkeypatch.setattr(assessed, "measure", measure := Mock(wraps=assessed.measure))
+    assert [diagnose(row, assessed=shared) for row in rows] == alone
+    assert measure.call_count == 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"rpm": 1300.0}, {"fs_hz": 9000.0}, {"unit": "m/s²"}, {"outer_ring_turns": True}, {"samples": running().samples}],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_shared_assessment_serves_no_other_set_up_or_signal(change):
+    row, shared = replace(LOUD, companions=(replace(SOFT, channel="2"),)), assessed.Assessed()
+    before, changed = diagnose(row, assessed=shared), replace(row, **change)
+    assert diagnose(changed, assessed=shared) == diagnose(changed) != before

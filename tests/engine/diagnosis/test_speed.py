@@ -9,7 +9,7 @@ from spallscope.analysis.measurement import measure
 from spallscope.condition import Condition, Fault
 from spallscope.diagnosis.channel import _assess_segment
 from spallscope.diagnosis.pipeline import diagnose
-from spallscope.dsp.speed import ShaftComb, gear_train_comb, shaft_combs
+from spallscope.dsp.speed import ShaftComb, gear_train_comb, is_sharp, shaft_combs
 from spallscope.faults.explanation import explain
 from spallscope.machine.model import Sensor
 from tests.engine.diagnosis.signals import (
@@ -66,8 +66,9 @@ def test_a_crowded_spectrum_lends_a_comb_no_score():
 
 def test_only_narrow_lines_make_a_sharp_comb():
     narrow = tones(harmonics(29.5), 2000)
-    assert combs(narrow)[0].sharp
-    assert not combs(np.convolve(narrow, np.hanning(15) / 7, "same"))[0].sharp
+    smeared = np.convolve(narrow, np.hanning(15) / 7, "same")
+    assert is_sharp(combs(narrow)[0], [narrow], 0.1)
+    assert not is_sharp(combs(smeared)[0], [smeared], 0.1)
 
 
 def test_geared_shafts_fix_the_speed_together():
