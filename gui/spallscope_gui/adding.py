@@ -13,10 +13,12 @@ from PySide6.QtWidgets import QWidget
 
 from spallscope.condition import BearingLabel
 from spallscope.errors import SpallscopeError
+from spallscope.project.machines import is_machine_file, on_machine
+from spallscope.project.project import Project
 from spallscope.project.records import NO_FOCUS, NO_SETUP, Fingerprint, Item
 from spallscope.project.store import is_project
 from spallscope.project.tracking import find_moved
-from spallscope.recording import Entry
+from spallscope.recording import Entry, Setup
 from spallscope_gui import jobs
 from spallscope_gui.session import Session
 from spallscope_gui.state import BATCH, State
@@ -54,8 +56,15 @@ def _beside(item: Item, entry: Entry) -> Item:
     return on_channel(other, entry.channel, entry.channel) if entry.channel else other
 
 
+def _usual_setups(project: Project) -> dict[str, Setup]:
+    """By machine: its description, and the rate that was last typed for it."""
+    rates = {item.identity.machine: item.setup.fs_hz for item in project.items.values()}
+    return {name: Setup(rates.get(name), machine=project.machines.get(name)) for name in project.machine_names}
+
+
 class Adder(QObject):
     bare_file_added = Signal()  # one file, with nothing said of it
+    machine_file_added = Signal(object)  # its Path, where it came without recordings
 
     def __init__(self, state: State, session: Session, window: QWidget) -> None:
         super().__init__(window)
@@ -78,6 +87,8 @@ class Adder(QObject):
             self._session.open(project, then=partial(self.open_paths, others))
         elif self._state.worker.is_running(ADD):
             self._later += others
+        elif others and all(map(is_machine_file, others)):
+            self.machine_file_added.emit(others[0])
         elif others:
             self._session.prepare_for_own_files()
             self._intake = _Intake(frozenset(self._state.project.items))
@@ -102,13 +113,20 @@ class Adder(QObject):
 
         entries = [replace(item.entry, label=item.label) for item in items]
         dialog = ImportDialog(entries, self._state.worker, self._window, labels or {}, outlines or {})
+        project = self._state.project
+        if new and project.machine_names:
+            dialog.offer_machines(_usual_setups(project))
+
+        def placed(item: Item) -> Item:
+            name = dialog.machine.value
+            return on_machine(item, name, project.machines.get(name)) if name else item
 
         def accepted() -> None:
             given = dict(zip((item.id for item in items), dialog.entries(), strict=True))
             by_path = {item.path: item for item in items}
-            fresh = [_beside(by_path[entry.path], entry) for entry in dialog.added()]
+            fresh = [placed(_beside(by_path[entry.path], entry)) for entry in dialog.added()]
             self._state.remove(items[index] for index in dialog.left_out())
-            self._state.edit_each(items, "Change set-up", lambda item: _as_entered(item, given[item.id]))
+            self._state.edit_each(items, "Change set-up", lambda item: placed(_as_entered(item, given[item.id])))
             self._state.diagnose(self._state.add(fresh))
             if self._state.view.item is None:
                 self._state.select(next((item.id for item in items if item.id in self._state.project.items), None))
@@ -118,7 +136,6 @@ class Adder(QObject):
             if new and self._state.project is project and self._state.remove(new):
                 self._state.say("Import cancelled.")
 
-        project = self._state.project
         dialog.accepted.connect(accepted)
         dialog.rejected.connect(cancelled)
         dialog.finished.connect(dialog.deleteLater)

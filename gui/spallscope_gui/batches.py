@@ -163,8 +163,9 @@ class Batches(QObject):
                 activity=f"Diagnosing {counted(len(tasks), 'recording')}",
             )
         elif (run := self._queue.finish()) and run.count > 1:
-            rest = f" {counted(run.without_verdict, 'recording')} got no verdict: select one to see why."
-            self.said.emit(f"Diagnosis finished in {run.duration_s:.1f} s.{rest if run.without_verdict else ''}")
+            done = f"Diagnosed {counted(run.count, 'recording')} in {max(run.duration_s, 0.1):.1f} s."
+            failed = f"{counted(run.without_verdict, 'recording')} got no verdict: select one to see why."
+            self.said.emit(failed if run.without_verdict else done)
         elif nothing_due:
             self.said.emit(nothing_due)
 

@@ -6,22 +6,39 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from spallscope.findings import Status
+from spallscope.findings import Finding, Status
+from spallscope.project.project import Project
 from spallscope.project.records import Item
+from spallscope_gui.wording import channel_words, place_words
 
 if TYPE_CHECKING:
     from spallscope_gui.state import State
 
 
 def worse_channel(state: State) -> Item | None:
-    """The most urgent of the same file, if it calls for more than the one on show."""
-    shown, project = state.view.item, state.project
-    if not (shown and shown.channel):
-        return None
-    channels = [each for each in project.items.values() if each.sha256 == shown.sha256 and each.path == shown.path]
-    worst = max(channels, key=lambda each: project.standing(each).urgency, default=shown)
-    status, own = project.standing(worst).status, project.standing(shown).status
-    return worst if status.rank > max(own.rank, Status.UNKNOWN.rank) else None
+    """Than the one on show."""
+    return state.project.worse_channel(state.view.item) if state.view.item else None
+
+
+def outranked_words(project: Project, item: Item) -> tuple[Status, str] | None:
+    """For a reading that is OK where another channel is not: that one's status, and "Alarm on X"."""
+    if project.standing(item).status is Status.OK and (worse := project.worse_channel(item)):
+        status = project.standing(worse).status
+        return status, f"{status.words} on {place_words(worse)}"
+    return None
+
+
+def echo_words(project: Project, item: Item, finding: Finding) -> str:
+    """Every sensor hears one damaged bearing, and only a description says which sensor is at which."""
+    if not finding.kind.is_bearing_damage or finding.component or finding.heard_at:
+        return ""
+    echoes = [
+        channel_words(each.channel)
+        for each in project.channels_of(item)
+        if each.id != item.id and each.channel
+        if any(other.kind is finding.kind for other in project.standing(each).findings)
+    ]
+    return f"Also found on {', '.join(echoes)}: the sensors may all be hearing one bearing." if echoes else ""
 
 
 def show_worse_channel(state: State) -> None:

@@ -40,6 +40,8 @@ class Commands(QObject):
         self.watcher = Watcher(state, self.session)
         self.copied_setup: Setup | None = None
         state.overrule_requested.connect(lambda: self.overrule(state.selected[:1]))
+        state.describe_requested.connect(self.describe_machine)
+        self.adder.machine_file_added.connect(self.describe_machine)
 
     def add_files(self) -> None:
         # Acquisition software names files as it likes, so none is hidden.
@@ -86,11 +88,13 @@ class Commands(QObject):
         if items:
             OverruleDialog(self._state, items, self._window).open()
 
-    def describe_machine(self) -> None:
+    def describe_machine(self, file: Path | None = None) -> None:
         from spallscope_gui.machine_editor.dialog import edit_machine
 
         self._state.selection_leaving.emit()
-        edit_machine(self._state, self._state.selected, self._window)
+        editor = edit_machine(self._state, self._state.selected, self._window)
+        if file:
+            editor.show_file(file)
 
     def import_bearings(self) -> None:
         from spallscope_gui.dialogs.bearing_import import import_bearings_dialog

@@ -156,7 +156,6 @@ class MainWindow(QMainWindow):
             signal.connect(self._show_project)
         commands.adder.bare_file_added.connect(self._ask_for_setup)
         commands.watcher.changed.connect(self._show_watching)
-        self.setup.describe_requested.connect(commands.describe_machine)
         state.damaged.connect(self._offer_backup)
         for table in (self.browser.table, self.overview.table):
             table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

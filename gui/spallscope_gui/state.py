@@ -46,6 +46,7 @@ class State(QObject):
     evidence_shown = Signal(object)
     tab_requested = Signal(str)
     overrule_requested = Signal()
+    describe_requested = Signal()
     baseline_requested = Signal()
     said = Signal(str)
     warned = Signal(str)
@@ -138,6 +139,7 @@ class State(QObject):
 
     def change(self, action: Callable[[], object]) -> bool:
         """Do something to the project, and tell every panel."""
+        self.said.emit("")  # what was last said may no longer hold
         try:
             action()
         except StorageError as error:

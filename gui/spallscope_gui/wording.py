@@ -12,6 +12,7 @@ from spallscope.findings import Diagnosis, Finding, Focus, Opinion, Split, State
 from spallscope.project.records import Item, Overrule, Task
 from spallscope_gui.plots.numbers import band_words, figure, span_words
 
+OK_HERE = "OK here"  # for a channel of a recording whose other channels are not OK
 _DIGITS = re.compile(r"\d+")
 _HELD_OUT = {
     Split.BEARING: "bearings it had not seen",
@@ -59,8 +60,13 @@ def trouble_words(item: Item) -> str:
     if item.missing:
         return "file missing"
     if item.result and item.result.error:
-        return "needs a sampling rate" if "sampling rate" in item.result.error else "error"
+        return "needs a sampling rate" if lacks_rate(item) else "error"
     return ""
+
+
+def lacks_rate(item: Item) -> bool:
+    """A result keeps its error as a sentence only."""
+    return bool(item.result and item.result.error and "sampling rate" in item.result.error)
 
 
 def channel_words(channel: str) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 from spallscope_gui.adding import ADD
 from spallscope_gui.panels.browser import Browser
 from spallscope_gui.panels.overview.panel import Overview
-from spallscope_gui.panels.registry import TABS, LazyPanel
+from spallscope_gui.panels.registry import TAB_TIPS, TABS, LazyPanel
 from spallscope_gui.state import State
 from spallscope_gui.widgets import on_card
 
@@ -35,7 +35,7 @@ class Workspace(QSplitter):
         self.browser, self.overview, self.tabs = Browser(state), Overview(state), QTabWidget()
         self._lazy = {title: LazyPanel(state, home) for title, home in TABS.items()}
         for title, panel in self._lazy.items():
-            self.tabs.addTab(panel, title)
+            self.tabs.setTabToolTip(self.tabs.addTab(panel, title), TAB_TIPS[title])
         self._plots = on_card(self.tabs)
         self._recordings = QSplitter(handleWidth=GAP, childrenCollapsible=False)
         self._recordings.addWidget(on_card(self.browser))

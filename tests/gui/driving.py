@@ -86,3 +86,11 @@ def click_row(window, row, modifier=Qt.KeyboardModifier.NoModifier):
 
 def listed(window):
     return [item.path.name for item in window.browser.model.items]
+
+
+def write_axes(path, *conditions, number=1):
+    """One file with a channel, x, y or z, for each condition. Returns the set-up that it needs."""
+    axes = [simulate(specimen(each, 1), duration_s=2.0, seed=10 * number + n) for n, each in enumerate(conditions)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    np.savez(path, fs=axes[0].fs_hz, **dict(zip("xyz", (each.samples for each in axes), strict=False)))
+    return Setup(axes[0].fs_hz, axes[0].rpm, axes[0].bearing, unit="g")

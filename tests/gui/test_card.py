@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from PySide6.QtWidgets import QLabel, QPushButton
 
@@ -10,9 +9,7 @@ from spallscope.diagnosis.status import status_and_action
 from spallscope.findings import Finding, Grade, Method, StateOpinion, Status
 from spallscope.machine.model import Machine, MountedBearing
 from spallscope.messages import verbatim
-from spallscope.project.intake import fingerprinted
-from spallscope.project.records import Identity, Item
-from spallscope.simulate import simulate, specimen
+from spallscope.project.records import Identity
 from spallscope_gui.dialogs.overrule_dialog import OverruleDialog
 from spallscope_gui.panels.verdict import VerdictCard
 from spallscope_gui.panels.verdict_findings import FindingRow
@@ -118,17 +115,3 @@ def test_the_engineer_overrules_grade_and_action_and_must_say_why(qtbot, state, 
     settle(qtbot, state)
     assert (card.status.text(), card.action.text()) == (Status.WATCH.words, "Swap it at Easter.")
     assert (card.verdict.text(), card.findChild(FindingRow).grade.text()) == ("Outer race", "Early")
-
-
-def test_a_sound_axis_points_to_a_damaged_one_of_its_file(qtbot, state, card, tmp_path):
-    axes = [simulate(specimen(each, 1), duration_s=2.0).samples for each in (Condition.HEALTHY, Condition.OUTER_RACE)]
-    np.savez(tmp_path / "axes.npz", x=axes[0], y=axes[1])
-    setup = state.view.item.setup
-    x, y = state.add([fingerprinted(Item(0, tmp_path / "axes.npz", axis, setup)) for axis in "xy"])
-    state.diagnose([x, y])
-    state.select(x.id)
-    settle(qtbot, state)
-    assert card.worse_link.isVisible()
-    card.worse_link.click()
-    settle(qtbot, state)
-    assert (state.view.item.id, card.verdict.text(), card.worse_link.isVisible()) == (y.id, "Outer race", False)

@@ -169,7 +169,9 @@ def test_one_step_describes_copies_and_teaches_where_new_files_go(qtbot, state, 
 def test_a_rule_that_could_claim_anothers_files_is_not_taken_unasked(state, editor, recording):
     dialog = editor(recording("2027-01-04.npy"))
     type_into(dialog.form.name, "Pump 1")
+    pick(fields(dialog, Sensor, "bearing")[0], "drive end")
     dialog.accept()
+    assert "Pump 1" in state.project.machines
     assert recording("other/2027-01-11.npy").identity.machine == ""
 
 
@@ -190,3 +192,19 @@ def test_a_channel_named_after_its_file_is_known_by_its_number(state, editor, tm
     np.savez(tmp_path / "105.npz", X105_DE=np.random.default_rng(0).standard_normal(4000))
     dialog = editor(*state.add([fingerprinted(Item(0, tmp_path / "105.npz"))]))
     assert [sensor.channel for sensor in dialog.form.machine().sensors] == ["1"]
+
+
+def test_saving_asks_for_uncounted_pulses_and_once_for_the_sensors_places(state, editor, tmp_path):
+    pulses = 5.0 * (np.arange(8000) % 40 < 4)
+    np.savez(tmp_path / "pump.npz", acc=np.random.default_rng(0).standard_normal(8000), tacho=pulses)
+    dialog = editor(*state.add([fingerprinted(Item(0, tmp_path / "pump.npz", setup=Setup(4000)))]))
+    type_into(dialog.form.name, "M")
+    dialog.form.draft.of(Tacho)[0].values["pulses_per_turn"] = "4"
+    dialog.accept()
+    assert (dialog.isVisible(), dialog.focusWidget()) == (True, fields(dialog, Sensor, "bearing")[0])
+    dialog.form.draft.of(Tacho)[0].values["pulses_per_turn"] = ""
+    dialog.accept()
+    assert (dialog.isVisible(), dialog.focusWidget()) == (True, fields(dialog, Tacho, "pulses_per_turn")[0])
+    type_into(dialog.focusWidget(), "4")
+    dialog.accept()
+    assert state.project.machines["M"].tacho == Tacho("tacho", 4)

@@ -40,7 +40,8 @@ def write_results_csv(path: Path, project: Project, ids: Iterable[int], progress
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
         for item in progress.part(0.7, 1).each([project.items[item_id] for item_id in ids]):
-            row = _row(project.task(item), project.standing(item))
+            standing = project.standing(item)
+            row = _row(project.task(item), standing) | {"action": project.action(item, standing)}
             writer.writerow(_cell(row.get(column)) for column in COLUMNS)
 
 
@@ -66,7 +67,7 @@ def _row(task: Task, standing: Standing) -> dict[str, object]:
         row |= {f"opinion_{opinion.method}": opinion.condition for opinion in diagnosis.opinions}
         row |= vars(diagnosis.baseline) if diagnosis.baseline else {}
     if standing.judged:
-        row |= {"status": standing.status, "action": standing.action, "history": standing.remark}
+        row |= {"status": standing.status, "history": standing.remark}
         row["grade"] = None if standing.grade is None else standing.grade.name.lower()
         row["over_limit"] = " ".join(breach.words for breach in standing.breaches)
         row["findings"] = "; ".join(finding.title for finding in standing.findings)

@@ -10,9 +10,10 @@ from pathlib import Path
 from spallscope.condition import BearingLabel
 from spallscope.demo import is_simulated
 from spallscope.errors import InputError, SpallscopeError
+from spallscope.machine.file import read_machine
 from spallscope.progress import SILENT, Progress
-from spallscope.project.machines import point_of
-from spallscope.project.records import Identity, Item
+from spallscope.project.machines import is_machine_file, point_of
+from spallscope.project.records import NO_SETUP, Identity, Item, revised
 from spallscope.project.tracking import fingerprint
 from spallscope.readers.archives import file_on_disk
 from spallscope.readers.files import read_file
@@ -20,7 +21,7 @@ from spallscope.readers.folders import find_recordings, is_folder, suggest_label
 from spallscope.readers.loading import sensors_in, vibration_channels
 from spallscope.readers.outline import FileOutline
 from spallscope.readers.sheet import is_sheet, read_sheet
-from spallscope.recording import Entry, FileContents
+from spallscope.recording import Entry, FileContents, Setup
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,18 @@ def fingerprinted(item: Item, progress: Progress = SILENT) -> Item:
 
 
 def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arrival | SpallscopeError]:
-    """Everything that these paths name. A file that cannot be read arrives too, so that its row can say why."""
+    """Everything that these paths name. A file that cannot be read arrives too, so that its row can say why.
+
+    A machine file among them describes the recordings that have none.
+    """
     listed: list[Arrival] = []
+    described_by = NO_SETUP
     for path in paths:
         try:
+            if is_machine_file(path):
+                machine = read_machine(path)
+                described_by = Setup(machine=replace(machine, name=machine.name or path.stem))
+                continue
             for found in _listed(path, progress):
                 if isinstance(found, Arrival):
                     listed.append(found)
@@ -66,6 +75,8 @@ def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arriv
     # Chosen together with its sheet, a file is added as the sheet describes it.
     described = {each.item.path for each in listed if each.item.entry != Entry(each.item.path)}
     listed = [each for each in listed if each.item.path not in described or each.item.entry != Entry(each.item.path)]
+    if described_by.machine:
+        listed = [replace(each, item=revised(each.item, setup=each.item.setup.over(described_by))) for each in listed]
     for arrival in progress.each(listed):
         if os.fsencode(arrival.item.path).decode(errors="replace") != str(arrival.item.path):
             yield InputError(f"The name of {arrival.item.path.name!a} is not valid text: rename it.")

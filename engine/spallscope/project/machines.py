@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
 from spallscope.machine.model import Machine, Sensor
 from spallscope.project.contents import Contents
@@ -31,6 +32,10 @@ def with_descriptions(now: Contents, changes: Contents) -> Contents:
                 setups[key] = replace(item.setup, machine=machine)
             items[item.id] = revised(item, setup=setups[key])
     return replace(changes, items=items)
+
+
+def is_machine_file(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
 
 
 def is_nameplate(machine: Machine | None) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from datetime import datetime
 from functools import cached_property
 
-from spallscope.findings import Diagnosis
+from spallscope.findings import Diagnosis, Status
 from spallscope.project.contents import Contents
 from spallscope.project.history import History, history_of
 from spallscope.project.overview import MachineRow
@@ -70,6 +70,24 @@ class Plant:
             self._unplaced_standings[item.id] = standing_of(item)
         return self._unplaced_standings[item.id]
 
+    def channels_of(self, item: Item) -> list[Item]:
+        """The readings that one file holds of one machine, this one among them."""
+        ids = self._ids_in.get(_recording_key(item), ()) if item.channel else ()
+        return [self._contents.items[item_id] for item_id in ids] or [item]
+
+    def worse_channel(self, item: Item) -> Item | None:
+        """The most urgent of those, if it calls for more than this one does."""
+        worst = max(self.channels_of(item), key=lambda each: self.standing(each).urgency)
+        least = max(self.standing(item).status.rank, Status.UNKNOWN.rank)
+        return worst if self.standing(worst).status.rank > least else None
+
+    def action(self, item: Item, standing: Standing) -> str:
+        """The standing's own, unless that would pass a machine which another channel finds in trouble."""
+        if standing.status is Status.OK and (worse := self.worse_channel(item)):
+            status = self.standing(worse).status
+            return f"Nothing shows here, but the machine is on {status}: see channel {worse.channel}."
+        return standing.action
+
     def overview(self) -> list[MachineRow]:
         """Worst first."""
         histories = defaultdict(list)
@@ -88,6 +106,14 @@ class Plant:
             ids[item.identity.point_key][item.id] = None
         return ids
 
+    @cached_property
+    def _ids_in(self) -> dict[object, list[int]]:
+        ids = defaultdict(list)
+        for item in self._contents.items.values():
+            if item.channel:
+                ids[_recording_key(item)].append(item.id)
+        return ids
+
     @property
     def _keys(self) -> list[PointKey]:
         return sorted(key for key, ids in self._ids_at.items() if key and ids)
@@ -104,9 +130,10 @@ class Plant:
             self._unplaced_standings.pop(item_id, None)
             if old := reverse.items[item_id]:
                 touched.add(key := old.identity.point_key)
-                if new and new.identity is old.identity:
+                if new and _keeps_its_place(old, new):
                     continue
                 del ids_at[key][item_id]
+            vars(self).pop("_ids_in", None)
             if new:
                 touched.add(key := new.identity.point_key)
                 ids_at[key][item_id] = None
@@ -114,3 +141,11 @@ class Plant:
             if key in self._histories:
                 self._outdated[key] = self._histories.pop(key)
         return reverse
+
+
+def _recording_key(item: Item) -> object:
+    return item.path, item.sha256, item.identity.machine
+
+
+def _keeps_its_place(old: Item, new: Item) -> bool:
+    return new.identity is old.identity and (new.path, new.sha256, new.channel) == (old.path, old.sha256, old.channel)

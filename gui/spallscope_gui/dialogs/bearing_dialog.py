@@ -31,6 +31,11 @@ ORDERS = (
     ("Cage, FTF", "× speed"),
 )
 SIZE = (("Bore", "mm"), ("Outside diameter", "mm"))
+HINTS: dict[Rows, str] = {
+    GEOMETRY: "From the maker's drawing, or measured on a spare.",
+    ORDERS: "With the inner ring turning, as makers list them.",
+    SIZE: "For a number that is worn off.",
+}
 
 
 def bearing_words(bearing: Bearing) -> str:
@@ -149,13 +154,12 @@ class BearingDialog(Dialog):
             bearing = self._typed()
         except InputError:
             bearing = None
-        by_size = self._pages[self.tabs.currentIndex()][0] is SIZE
-        hint = "For a number that is worn off." if by_size else "With the inner ring turning, as makers list them."
-        self._preview.setText(bearing_words(bearing) if bearing else hint)
+        rows = self._pages[self.tabs.currentIndex()][0]
+        self._preview.setText(bearing_words(bearing) if bearing else HINTS[rows])
         doubled = bearing and bearing.orders.bsf_is_doubled
         self.notice.say(doubled and "This BSF is twice the spin rate, as some makers print it, and is taken as such.")
         for widget in (self.name, self.keep):
-            widget.setEnabled(not by_size)
+            widget.setEnabled(rows is not SIZE)
 
     def _import(self) -> None:
         from spallscope_gui.dialogs.bearing_import import import_bearings_dialog  # the readers are slow to load

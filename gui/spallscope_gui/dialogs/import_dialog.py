@@ -32,7 +32,7 @@ from spallscope.readers.answers import Answers
 from spallscope.readers.loading import recording_from
 from spallscope.readers.outline import FileOutline, outline_as
 from spallscope.readers.presets import Preset
-from spallscope.recording import Entry, Recording
+from spallscope.recording import Entry, Recording, Setup
 from spallscope_gui import theme
 from spallscope_gui.dialogs.dialog import Dialog
 from spallscope_gui.dialogs.import_labels import LabelOffers
@@ -86,6 +86,8 @@ class ImportDialog(Dialog):
         self.notice = InlineError("notice")
         self.reach = Choice()
         self.form = SetupForm()
+        self.machine = Choice([("None", "")])
+        self._usual: Mapping[str, Setup] = {}
         self.speeds_box = QCheckBox("Take the speeds from the names")
         self.speeds_box.hide()
         self.speeds_hint = Label("", "muted", wrap=True)
@@ -110,6 +112,13 @@ class ImportDialog(Dialog):
             self._read(unread, self._list_files)
         else:
             self._list_files({})
+
+    def offer_machines(self, usual: Mapping[str, Setup]) -> None:
+        """With each one's description and rate. Choosing one puts all the files on it."""
+        self._usual = usual
+        self.machine.offer([("None", ""), *((name, name) for name in usual)])
+        self.form.grid.add("Machine", self.machine, tip="Optional. The one that all these files were recorded on.")
+        self.machine.chosen.connect(self._machine_chosen)
 
     def entries(self) -> list[Entry]:
         """The entries that were given, in their order, with the user's answers and confirmed labels."""
@@ -360,6 +369,12 @@ class ImportDialog(Dialog):
             self.speeds_box.setChecked(False)
         # Similar files agree in what they say, so only there can the user mean to contradict them all.
         self._answers.change(self._reached(), changes, override=self.reach.value is not Reach.ALL)
+        self._answered()
+
+    def _machine_chosen(self, name: str) -> None:
+        answers, usual = self._answers, self._usual.get(name, Setup())
+        answers.change(answers.paths, {"machine": usual.machine}, override=True)
+        answers.change(list(filter(answers.lacks_rate, answers.paths)), {"fs_hz": usual.fs_hz}, override=False)
         self._answered()
 
     def _preset_chosen(self, preset: Preset) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QVBoxLayout, QWi
 
 from spallscope.condition import LABELS
 from spallscope.readers.answers import LabelOffer
+from spallscope.readers.labels import parse_label
 from spallscope_gui import theme
 from spallscope_gui.panels.fields import Choice
 from spallscope_gui.widgets import ElidedLabel, Label, button, dot
@@ -32,7 +33,7 @@ class LabelOffers(QWidget):
         for row, offer in enumerate(offers):
             folder = offer.folder
             name = f"{folder.parent.name}/{folder.name}" if namesakes[folder.name] > 1 else folder.name
-            if sharers[folder] > 1:  # the files' own names made the suggestion
+            if sharers[folder] > 1 or parse_label(offer.paths[0].stem):  # the files' own names made the suggestion
                 name = offer.paths[0].stem + ("…" if len(offer.paths) > 1 else "")
             choice = Choice([("No label", None), *((label.words.capitalize(), label) for label in LABELS)])
             choice.setAccessibleName(f"Label for {name}")

@@ -23,9 +23,9 @@ from spallscope_resources import manual_folder
 
 PICTURE_WIDTH = 680
 READING_ORDER = (
-    *("first-diagnosis", "monitoring", "verdict", "examining", "bearings", "machines", "projects"),
-    *("training", "method-views", "files", "command-line", "installing"),
-    *("methods", "validation", "performance", "architecture"),
+    *("first-diagnosis", "recording", "machines", "verdict", "monitoring", "trends", "sorting", "examining"),
+    *("bearings", "projects", "training", "method-views", "files", "command-line", "installing", "glossary"),
+    *("diagnosis", "methods", "validation", "performance", "architecture"),
 )
 
 

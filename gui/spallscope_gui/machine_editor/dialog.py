@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -13,11 +14,11 @@ from PySide6.QtWidgets import QDialogButtonBox, QLayout, QWidget
 from spallscope.errors import InputError, SpallscopeError
 from spallscope.machine.file import read_machine, write_machine
 from spallscope.machine.model import Machine
-from spallscope.progress import Progress
 from spallscope.project.machines import on_machine
 from spallscope.project.records import NO_SETUP, Item
 from spallscope_gui.dialogs.dialog import Dialog
 from spallscope_gui.dialogs.file_choice import EXPORTS, ask_files
+from spallscope_gui.machine_editor.channels import channels_in
 from spallscope_gui.machine_editor.form import MachineForm
 from spallscope_gui.machine_editor.sharing import MOST_TRIED, LikeMachines, NewFiles
 from spallscope_gui.state import State
@@ -71,8 +72,8 @@ class MachineDialog(Dialog):
         self.form.tabs.currentChanged.connect(self._show_rules)
         state.project_changed.connect(self.reject)
         if readable := next((item for item in reversed(self._items) if not item.missing), None):
-            work = partial(_channels_in, readable)
-            state.worker.submit("machine's channels", work, self._offer, failed=self.error.say, owner=self)
+            work = partial(channels_in, readable)
+            state.worker.submit("machine's channels", work, self.form.offer_channels, failed=self.error.say, owner=self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter ends a field rather than the whole description, and Escape throws no work away."""
@@ -89,6 +90,7 @@ class MachineDialog(Dialog):
                 raise InputError("Give the machine a name.")
             if machine.name != self._name and machine.name in self._state.project.machines:
                 raise InputError(f'"{machine.name}" is described already: choose it in the set-up, or another name.')
+            self.form.ask_where_the_sensors_are()
         except InputError as error:
             self.error.say(error)
             return
@@ -97,8 +99,14 @@ class MachineDialog(Dialog):
         if self._state.set_machine(machine.name, machine, self._items, copies, rules):
             super().accept()
 
-    def _offer(self, channels: tuple[list[str], list[str], list[str]]) -> None:
-        self.form.offer_channels(*channels)
+    def show_file(self, path: Path) -> None:
+        try:
+            machine = read_machine(path)
+        except SpallscopeError as error:
+            self.error.say(error)
+        else:
+            self.form.show_machine(machine)
+            self.form.name.setText(self.form.name.text() or machine.name or path.stem)
 
     def _show_rules(self) -> None:
         if self.form.tabs.currentWidget() is self.new_files:
@@ -110,13 +118,8 @@ class MachineDialog(Dialog):
         self.new_files.learn_from(examples if machine.name else [])
 
     def _open(self) -> None:
-        try:
-            for path in ask_files(self, self._state.settings, "Open machine file", KINDS, EXPORTS)[:1]:
-                machine = read_machine(path)
-                self.form.show_machine(machine)
-                self.form.name.setText(self.form.name.text() or machine.name or path.stem)
-        except SpallscopeError as error:
-            self.error.say(error)
+        for path in ask_files(self, self._state.settings, "Open machine file", KINDS, EXPORTS)[:1]:
+            self.show_file(path)
 
     def _save(self) -> None:
         try:
@@ -126,19 +129,3 @@ class MachineDialog(Dialog):
                 self._state.written.emit(path)
         except SpallscopeError as error:
             self.error.say(error)
-
-
-def _channels_in(item: Item, progress: Progress) -> tuple[list[str], list[str], list[str]]:
-    """The names of its file's vibration channels, its tachometers, and all its channels."""
-    from spallscope.readers.files import read_file
-    from spallscope.readers.loading import vibration_channels
-
-    contents = read_file(item.path, progress, item.setup.read_as)
-    # A name that is this file's alone, such as X105_DE_time in 105.mat, would match no other file: its number will.
-    names = {
-        channel: str(number) if item.path.stem in channel.name else channel.name
-        for number, channel in enumerate(contents.channels, 1)
-    }
-    vibration = [names[channel] for channel in vibration_channels(contents, item.setup)]
-    tachometers = [item.setup.tacho] if item.setup.tacho else [channel.name for channel in contents.tachometers]
-    return vibration, tachometers, list(names.values())

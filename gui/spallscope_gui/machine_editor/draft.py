@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -21,7 +21,7 @@ _NUMBERS = _WHOLE | {
     "mains_hz": "mains frequency",
     "sensitivity_mv_per_g": "sensitivity",
 }
-_REQUIRED = {"teeth": _NUMBERS["teeth"], "pulleys_mm": _NUMBERS["pulleys_mm"], "channel": "channel"}
+_REQUIRED = ("teeth", "pulleys_mm", "channel")
 _ENDS = ("drive end", "non-drive end")
 
 
@@ -34,9 +34,6 @@ class Part:
 
     def __getitem__(self, key: str) -> Any:
         return self.values.get(key)
-
-    def lacks(self, key: str) -> bool:
-        return key.removesuffix(" 2") in _REQUIRED and not self[key]
 
     @property
     def shafts(self) -> tuple[Part, Part]:
@@ -54,6 +51,7 @@ class Mistake(InputError):
 class Draft:
     def __init__(self, machine: Machine | None = None) -> None:
         self.parts: list[Part] = []
+        self.pulse_channels: Collection[str] = ()  # of the recordings, where their speed does not tell the count
         for heading, (name, _) in HEADINGS.items() if machine else ():
             described = getattr(machine, name)
             for each in filter(None, [described] if heading in AT_MOST_ONE else described):
@@ -96,6 +94,12 @@ class Draft:
                 other.values = {key: value for key, value in other.values.items() if value is not part}
             else:
                 self.remove(other)
+
+    def lacks(self, part: Part, key: str) -> bool:
+        """Pulses that nobody has counted would give a speed that is many times too high."""
+        if key == "pulses_per_turn":
+            return part["channel"] in self.pulse_channels and not part[key]
+        return key.removesuffix(" 2") in _REQUIRED and not part[key]
 
     def name(self, part: Part) -> str:
         return part["name"] or part["channel"] or self.usual_name(part)
@@ -145,8 +149,8 @@ class Draft:
 
     def _value(self, part: Part, key: str) -> Any:
         name, value = key.removesuffix(" 2"), part[key]
-        if part.lacks(key):
-            raise Mistake(f'Give the {_REQUIRED[name]} for "{self.name(part)}", or remove it.', part, key)
+        if self.lacks(part, key):
+            raise Mistake(f'Give the {_NUMBERS.get(name, name)} for "{self.name(part)}", or remove it.', part, key)
         if isinstance(value, InputError):
             raise Mistake(str(value), part, key)
         if name not in _NUMBERS:

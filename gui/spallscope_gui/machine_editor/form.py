@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -33,6 +33,7 @@ from spallscope.machine.model import (
     Vanes,
 )
 from spallscope.recording import Setup
+from spallscope_gui.machine_editor.channels import Channels
 from spallscope_gui.machine_editor.draft import Draft, Mistake, Part
 from spallscope_gui.machine_editor.drawing import DriveTrain
 from spallscope_gui.machine_editor.tables import PartTable
@@ -59,6 +60,7 @@ class MachineForm(QWidget):
         self.is_edited = False
         self.tables: dict[type, PartTable] = {}
         self._channels: list[str] = []
+        self._unseen_sensors: list[Part] = []
         self.name = QLineEdit(placeholderText="Such as Pump 3")
         self.speed = QLineEdit(placeholderText="If the files give none")
         self.machine_class = Choice([(words, each) for each, words in MACHINE_CLASSES.items()])
@@ -96,12 +98,14 @@ class MachineForm(QWidget):
         for field in (self.name, self.speed):
             field.textChanged.connect(self._refresh)
         self.drawing.clicked.connect(self.go_to)
+        self.tabs.currentChanged.connect(self._tab_shown)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._mark_focused)
 
     def show_machine(self, machine: Machine) -> None:
-        self.draft = Draft(machine)
+        pulse_channels, self.draft = self.draft.pulse_channels, Draft(machine)
+        self.draft.pulse_channels = pulse_channels
         self._rebuild()
         self.speed.setText(number_text(machine.rpm))
         self.machine_class.display(machine.machine_class)
@@ -112,15 +116,23 @@ class MachineForm(QWidget):
         self.draft.of(MountedBearing)[0].values.update(type=setup.bearing, outer_ring_turns=setup.outer_ring_turns)
         self._rebuild()
 
-    def offer_channels(self, vibration: Sequence[str], tachometers: Sequence[str], others: Sequence[str]) -> None:
-        """A file's channels. A machine with no sensors yet gets one for each, and its tachometer."""
-        self._channels = list(dict.fromkeys([*vibration, *tachometers, *others]))
+    def offer_channels(self, found: Channels) -> None:
+        """A machine with no sensors yet gets one for each of a file's channels, and its tachometer."""
+        self._channels = list(dict.fromkeys([*found.vibration, *found.tachometers, *found.others]))
+        self.draft.pulse_channels = found.uncounted
         if not self.draft.of(Sensor, Tacho):
-            for channel in vibration:
-                self.draft.add(Sensor, channel=channel)
-            for channel in tachometers[:1]:
-                self.draft.add(Tacho, channel=channel)
+            self._unseen_sensors = [self.draft.add(Sensor, channel=channel) for channel in found.vibration]
+            for channel in found.tachometers[:1]:
+                self.draft.add(Tacho, channel=channel, pulses_per_turn=number_text(found.pulses_per_turn))
         self._rebuild("Sensors")
+
+    def ask_where_the_sensors_are(self) -> None:
+        """Once, and only if their tab has not been seen: without a place, no finding can name its bearing."""
+        unplaced = [each for each in self.draft.of(Sensor) if each in self._unseen_sensors and not each["bearing"]]
+        if unplaced and self.draft.of(MountedBearing)[1:]:
+            self.go_to(unplaced[0])
+            self._unseen_sensors = []
+            raise InputError("Say at which bearing each sensor is, so that a finding can name it, or save again.")
 
     def machine(self) -> Machine:
         """On a mistake, the cursor goes to its field."""
@@ -142,6 +154,10 @@ class MachineForm(QWidget):
         self.tabs.setCurrentIndex(list(_TABS).index(title))
         field.setFocus()
         self._areas[title].ensureWidgetVisible(field)
+
+    def _tab_shown(self, index: int) -> None:
+        if self.tabs.tabText(index) == "Sensors":
+            self._unseen_sensors = []
 
     def _actions(self) -> list[dict[str, Callable[[], Part | None]]]:
         def on_shaft(kind: type, place: int) -> Part:

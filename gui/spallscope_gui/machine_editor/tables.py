@@ -87,7 +87,7 @@ TABLES: dict[type, tuple[str, tuple[Column, ...]]] = {
         "Tachometer",
         (
             _CHANNEL,
-            Column("pulses_per_turn", "Pulses a turn", 3, empty="Empty for a speed signal"),
+            Column("pulses_per_turn", "Pulses a turn", 3, empty="None for a speed signal"),
             Column("shaft", "On shaft", 3, Shaft, "The first"),
         ),
     ),
@@ -138,7 +138,7 @@ class PartTable(QWidget):
                 for index, value in enumerate(field.values):
                     field.setItemText(index, self._draft.name(value) if value else columns[key].empty)
             is_unplaced = key == "bearing" and not part[key]
-            restyle(field, "wanted", is_unplaced or part.lacks(key) or isinstance(part[key], InputError))
+            restyle(field, "wanted", is_unplaced or self._draft.lacks(part, key) or isinstance(part[key], InputError))
 
     def _set(self, part: Part, key: str, value: Any) -> None:
         part.values[key] = value.strip() if type(value) is str else value

@@ -13,6 +13,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from spallscope.findings import Status
 from spallscope.project.records import Item
 from spallscope.project.standing import Standing
+from spallscope_gui.channels import outranked_words
 from spallscope_gui.panels.tables import NUMBER, ROOT, TEXT, Index
 from spallscope_gui.state import State
 from spallscope_gui.widgets import plain_tooltip
@@ -66,7 +67,7 @@ def _reason(item: Item, _: Standing) -> str | None:
     return item.diagnosis.reason if item.diagnosis else item.result.error if item.result else None
 
 
-NAME, STATUS = 0, 1
+NAME, STATUS, FINDING = range(3)
 COLUMNS = (
     Column("Recording", _field("path.name"), rank=_field("name")),
     Column("Status", _status, rank=lambda _, standing: -standing.urgency),
@@ -156,6 +157,9 @@ class BrowserModel(QAbstractTableModel):
 
     def standing(self, item: Item) -> Standing:
         return self._state.project.standing(item)
+
+    def outranked(self, item: Item) -> tuple[Status, str] | None:
+        return outranked_words(self._state.project, item)
 
     def caution(self, item: Item) -> str:
         """The one thing worth saying beside the status."""

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from spallscope.project.records import Item
 from spallscope_gui import theme
-from spallscope_gui.panels.browser_model import COLUMNS, NAME, OUT_OF_DATE, STATUS, BrowserModel, overrule_act
+from spallscope_gui.panels.browser_model import COLUMNS, FINDING, NAME, OUT_OF_DATE, STATUS, BrowserModel, overrule_act
 from spallscope_gui.panels.tables import GAP, NUMBER, TEXT, Index, paint_ground, write, write_status
-from spallscope_gui.wording import place_words, status_words
+from spallscope_gui.wording import OK_HERE, place_words, status_words
 
 SMALL = 0.9
 LEAST_ASIDE = 50  # pixels: less would show nothing worth reading
@@ -41,11 +41,12 @@ class RowPainter(QStyledItemDelegate):
             rest = write(painter, room, item.path.name, colours.text, Qt.TextElideMode.ElideMiddle)
             painter.setFont(font)
             _write_aside(painter, rest.adjusted(0, 0, kept, 0), place)
-            second = self._paint_status(painter, second, item)
-            second = write(painter, second, standing.headline if standing.verdict else "", colours.text)
+            second = self._paint_finding(painter, self._paint_status(painter, second, item), item)
             _write_aside(painter, second, _remark(item))
         elif index.column() == STATUS:
             self._paint_status(painter, area, item)
+        elif index.column() == FINDING:
+            self._paint_finding(painter, area, item)
         else:
             text = column.text(item, standing)
             write(painter, area, text, colours.text, alignment=NUMBER if column.number_format else TEXT)
@@ -55,8 +56,17 @@ class RowPainter(QStyledItemDelegate):
         standing, caution = self._model.standing(item), self._model.caution(item)
         status = standing.status if standing.verdict else None
         words = status_words(status) if status or item.result else "Waiting"
-        rest = write_status(painter, area, status, words, holds=status is not None and caution != OUT_OF_DATE)
-        return write(painter, rest, caution, theme.current().warning)
+        holds = status is not None and caution != OUT_OF_DATE
+        if self._model.outranked(item):
+            words, holds = OK_HERE, False
+        return write(painter, write_status(painter, area, status, words, holds=holds), caution, theme.current().warning)
+
+    def _paint_finding(self, painter: QPainter, area: QRect, item: Item) -> QRect:
+        standing, colours = self._model.standing(item), theme.current()
+        if outranked := self._model.outranked(item):
+            status, words = outranked
+            return write(painter, area, words, colours.status_colour(status))
+        return write(painter, area, standing.headline if standing.verdict else "", colours.text)
 
 
 def _remark(item: Item) -> str:

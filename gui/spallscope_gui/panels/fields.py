@@ -8,7 +8,16 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QCompleter, QGridLayout, QHBoxLayout, QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QListView,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from spallscope_gui.widgets import Label
 
@@ -167,6 +176,9 @@ class Form(QGridLayout):
         for widget, share in zip((field, *beside), chain(shares, repeat(0)), strict=False):
             line.addWidget(widget, share)
         row = self.rowCount()
+        if isinstance(field, QPlainTextEdit):  # beside its first line
+            label.setAlignment(Qt.AlignmentFlag.AlignTop)
+            label.setContentsMargins(0, 7, 0, 0)
         self.addWidget(label, row, 0)
         self.addLayout(line, row, 1)
         return [label, field, *beside]

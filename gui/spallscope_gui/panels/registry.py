@@ -24,6 +24,15 @@ TABS: dict[str, str] = {
     "Classifier": "methods.tabs:ClassifierTab",
 }
 
+TAB_TIPS = {
+    "Signal": "The waveform and the spectra, with the evidence marked",
+    "Trend": "How this measuring point has changed",
+    "Decomposition": "The signal split into its fast and slow parts",
+    "Optimization": "The entropy settings that best tell your states apart",
+    "Clustering": "Sort a batch of like units into groups and odd ones out",
+    "Classifier": "Train a model on your own labelled recordings",
+}
+
 CARD = "verdict:VerdictCard"
 
 

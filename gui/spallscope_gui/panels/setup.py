@@ -5,26 +5,24 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout
 
 from spallscope.project.records import Item
 from spallscope_gui.panels.fields import Choice, common
 from spallscope_gui.panels.panel import Panel
+from spallscope_gui.panels.same_for import SameFor
 from spallscope_gui.panels.setup_form import SetupForm
 from spallscope_gui.state import State
 from spallscope_gui.widgets import button, is_typing
 
 
 class SetupPanel(Panel):
-    describe_requested = Signal()
-
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._items: list[Item] = []  # those the form shows, and so those its typing belongs to
         self._asking = False
-        self.form = SetupForm()
-        self.machine, self.describe_button = Choice(), button("", self.describe_requested.emit)
+        self.form, self.same_for = SetupForm(), SameFor(state)
+        self.machine, self.describe_button = Choice(), button("", state.describe_requested.emit)
         self.describe_button.setStyleSheet("QPushButton { padding-left: 5px; padding-right: 5px }")
         self.describe_button.setToolTip(
             "Its shafts, gears, belts and sensors, so that none is taken for a bearing fault."
@@ -34,6 +32,7 @@ class SetupPanel(Panel):
         self.machine.chosen.connect(self._choose_machine)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 10, 8)
+        layout.addWidget(self.same_for)  # above, so that no field moves when it appears
         layout.addWidget(self.form)
         self.form.edited.connect(self._edit)
         state.selection_leaving.connect(self.form.finish_typing)
@@ -52,6 +51,7 @@ class SetupPanel(Panel):
             tachometers=view.contents.tachometers if view.contents else (),
         )
         self._show_machine()
+        self.same_for.refresh()
         if self._asking and not view.busy:
             self._asking = False
             if not is_typing():
@@ -78,6 +78,7 @@ class SetupPanel(Panel):
             state.edit_each(self._items, "Take off machine", _off_its_machine)
 
     def _edit(self, changes: dict[str, Any]) -> None:
+        self.same_for.note(changes)
         self.state.edit_setup(self._items, **changes)
 
 

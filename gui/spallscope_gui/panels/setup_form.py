@@ -34,6 +34,8 @@ RPM, HZ, KMH = "rpm", "Hz", "km/h"
 WHEEL_SETTING = "wheel_diameter_mm"
 GROUPED = re.compile(r"([1-9]\d?)[.,](\d{3})")  # thousands in one country, and decimals in the next
 
+_SHORT_ORIGINS = {"the set-up": "the machine", "the clock column": "its clock"}  # the form's own field is empty
+
 
 class SetupForm(QWidget):
     edited = Signal(object)  # a dict of the Setup fields that the user changed
@@ -95,6 +97,7 @@ class SetupForm(QWidget):
             ("machine_class", self.machine_class),
         ):
             choice.chosen.connect(lambda _, name=name, choice=choice: self._emit(name, lambda: choice.value))
+        self.tachometer.channel.chosen.connect(self.tachometer.ask_for_pulses)
         self._speed_is_new = False
         self._speed_in_doubt = False  # typed in km/h, and waiting for the wheel's diameter
         self.show_setups([])
@@ -132,13 +135,15 @@ class SetupForm(QWidget):
         self.ring.display(bool(setups and self._shared("outer_ring_turns")))
         own_unit = recording.unit if recording and not unit else None
         no_unit = "Not given" if examined else "From the file"
+        if own_unit:  # beside "Turning" there is no room for more
+            no_unit = self._from_file("unit", own_unit) if described.bearings else f"{own_unit} (file's)"
         self.unit.offer(
-            [(self._from_file("unit", own_unit) if own_unit else no_unit, None)]
-            + [(each, each) for each in dict.fromkeys([*UNITS, unit]) if isinstance(each, str)]
+            [(no_unit, None)] + [(each, each) for each in dict.fromkeys([*UNITS, unit]) if isinstance(each, str)]
         )
         self.unit.display(unit)
         self.sensitivity.display(_text(sensitivity), "Turns volts into g")
         self.tachometer.display(() if described.tacho else tachometers, tacho, self._shared("tacho_pulses"))
+        restyle(self.tachometer.pulses, "wanted", not (rpm or file_rpm or self._shared("tacho_pulses")))
         self._show_class(described)
         speed_wanted = examined and not (rpm or own_rpm or tacho or described.tacho)
         self.nameplate.display(machine, wanted=speed_wanted)
@@ -180,7 +185,7 @@ class SetupForm(QWidget):
     def _from_file(self, name: str, text: str) -> str:
         assert self._recording is not None
         origin = self._recording.origins.get(name, "the file")
-        return f"{text}, from {'the machine' if origin == 'the set-up' else origin}"  # as the form's field is empty
+        return f"{text}, from {_SHORT_ORIGINS.get(origin, origin)}"
 
     def _unit_label(self, unit: str) -> Label:
         label = Label(unit, "muted")

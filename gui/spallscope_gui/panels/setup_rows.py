@@ -44,6 +44,7 @@ class TachometerRow:
         self.pulses.setAccessibleName("Pulses a turn")
         self.pulses.setFixedWidth(50)
         self.pulses.setToolTip("Left empty, it is worked out from the speed, or else taken as 1.")
+        self._speed_signals: list[str] = []
         self._counting = [self.pulses, Label("a turn", "muted")]
         tip = "It gives the speed, through run-ups too. Until it is chosen, it is used only if it agrees with Speed."
         self._row = form.add("Tacho", self.channel, *self._counting, tip=tip)
@@ -54,8 +55,13 @@ class TachometerRow:
         self.channel.display(chosen)
         self.pulses.display("" if pulses in (None, MIXED) else str(pulses), "pulses")
         show_row(self._row, bool(names) or chosen is MIXED)
-        gives_speed = any(each.name == chosen and each.unit == "rpm" for each in found)
-        show_row(self._counting, chosen is not None and not gives_speed)
+        self._speed_signals = [each.name for each in found if each.unit == "rpm"]
+        show_row(self._counting, chosen is not None and chosen not in self._speed_signals)
+
+    def ask_for_pulses(self, name: str | None) -> None:
+        if name and name not in self._speed_signals:
+            show_row(self._counting, True)
+            self.pulses.setFocus()
 
 
 class NameplateRow(QObject):

@@ -13,7 +13,7 @@ from spallscope.condition import Fault
 from spallscope.findings import Diagnosis, Finding, Status
 from spallscope.project.standing import Standing
 from spallscope_gui import accepting, theme, wording
-from spallscope_gui.channels import show_worse_channel, worse_channel
+from spallscope_gui.channels import echo_words, show_worse_channel, worse_channel
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.panels.verdict_details import Details
 from spallscope_gui.panels.verdict_findings import EvidenceLink, FindingRow
@@ -78,9 +78,10 @@ class VerdictCard(Panel):
         self.recognised.setToolTip(plain_tooltip("\n".join(map(wording.opinion_words, states))))
         self.learnt.say(wording.learnt_words(project.task(item)) if item and diagnosis and not view.stale else "")
         self.notices.say("\n".join(filter(None, (diagnosis.disagreement, *diagnosis.notices))) if diagnosis else "")
-        if (source := (diagnosis, findings, item and item.setup, theme.current())) != self._built_from:
+        echoes = [echo_words(project, item, finding) for finding in findings] if item else []
+        if (source := (diagnosis, findings, echoes, item and item.setup, theme.current())) != self._built_from:
             self._built_from = source
-            self.findings = self._replace(self.findings, self._findings(diagnosis, standing))
+            self.findings = self._replace(self.findings, self._findings(diagnosis, findings, echoes))
             self.details = self._replace(self.details, Details(self.state, diagnosis) if diagnosis else QWidget())
         for link in self.findChildren(EvidenceLink):
             link.setEnabled(view.busy or view.envelope is not None)
@@ -109,13 +110,16 @@ class VerdictCard(Panel):
         self._column.addStretch()
 
     def _show_summary(self, standing: Standing | None) -> None:
-        """A result that is out of date keeps its words, and loses its colour."""
+        """A result that is out of date keeps its words, and loses its colour. So does an OK beside a worse channel."""
         view, colours = self.state.view, theme.current()
-        self.status.setText(standing.status.words if standing else "Diagnosing…" if view.busy else "No verdict")
+        words = standing.status.words if standing else "Diagnosing…" if view.busy else "No verdict"
+        status = standing.status if standing and not view.stale else Status.UNKNOWN
+        if status is Status.OK and worse_channel(self.state):
+            words, status = wording.OK_HERE, Status.UNKNOWN
+        self.status.setText(words)
         self.verdict.setText(standing.verdict.words.capitalize() if standing and standing.verdict else "")
         self._bearing.setVisible(bool(self.verdict.text()))
-        self.action.say(standing.action if standing else "")
-        status = standing.status if standing and not view.stale else Status.UNKNOWN
+        self.action.say(self.state.project.action(view.item, standing) if view.item and standing else "")
         ink = colours.status_colour(status)
         for widget, style in (
             (self._summary, f"#summary {{ background: {colours.status_tint(status)}; border-radius: 6px }}"),
@@ -164,19 +168,22 @@ class VerdictCard(Panel):
             cautions.append(f"Trial, not stored: {focus}." if view.trial else f"Found in your {focus}.")
         return "\n".join(cautions)
 
-    def _findings(self, diagnosis: Diagnosis | None, standing: Standing | None) -> QWidget:
+    def _findings(self, diagnosis: Diagnosis | None, findings: Sequence[Finding], echoes: Sequence[str]) -> QWidget:
         holder, item = QWidget(), self.state.view.item
         column = QVBoxLayout(holder)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         if diagnosis and diagnosis.rpm_candidates:
             column.addLayout(self._speeds(diagnosis))
-        findings = standing.findings if standing else ()
-        for rank, finding in enumerate(findings):
+        for rank, (finding, echo) in enumerate(zip(findings, echoes, strict=True)):
             key = finding.kind, finding.component
             unfolded = rank == 0 or self._unfolded.get(key, len(findings) <= _ALL_UNFOLDED_UP_TO)
             row = FindingRow(finding, self.state.show_evidence, unfolded=unfolded)
             row.unfolded.connect(partial(self._unfolded.__setitem__, key))
+            if echo:
+                row.body.addWidget(Paragraph(echo))
+                ask = button("Say where the sensors are, to learn which", self.state.describe_requested.emit, "link")
+                row.body.addWidget(ask, alignment=Qt.AlignmentFlag.AlignLeft)
             bearing = accepting.undecided_bearing(item, finding) if item else None
             if bearing and finding.elements:
                 words = f"Keep it as the {bearing.counted(finding.elements)}".replace("&", "&&")

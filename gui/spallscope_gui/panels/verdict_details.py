@@ -37,7 +37,9 @@ class Details(QFrame):
         heard = {opinion.method for opinion in diagnosis.opinions}
         if Method.BASELINE not in heard:
             tip = "Healthy recordings of this measuring point add an opinion that notices a change early."
-            self._offer("No baseline chosen", "Set one", partial(_ask_for_baseline, state), tip)
+            key = state.view.item.identity.point_key if state.view.item else None
+            lack = "Automatic baseline" if key and state.project.history(key).usual else "No baseline yet"
+            self._offer(lack, "Set one", partial(_ask_for_baseline, state), tip)
         if not heard & {Method.GATH_GEVA, Method.ELM_ADABOOST} and not diagnosis.states:
             tip = "Labelled recordings from your bench add two opinions."
             self._offer("No trained model yet", "Train one", partial(state.show_tab, "Classifier"), tip)

@@ -11,7 +11,8 @@ def figure(value: float, digits: int = 3) -> str:
     """To that many significant digits, with an exponent only where a plain number would be unreadable."""
     if value == 0 or not 1e-5 <= abs(value) < 1e7:
         return _minus(f"{value:.{digits}g}")
-    return _minus(f"{value:.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}")
+    exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])  # once rounded, which may carry into the next decade
+    return _minus(f"{value:.{max(digits - 1 - exponent, 0)}f}")
 
 
 def hertz(frequency_hz: float) -> str:

@@ -16,11 +16,12 @@ from spallscope.project.records import Item, Task
 from spallscope.project.standing import Standing, finding_words
 from spallscope.recording import Recording
 from spallscope_gui import wording
+from spallscope_gui.channels import echo_words
 from spallscope_gui.plots.numbers import figure, hertz
 from spallscope_gui.report.charts import Figure, add_figures
 from spallscope_gui.report.figures import signal_figures, trend_figures
 from spallscope_gui.report.paper import BADGE_WIDTH, BOTTOM, GUTTER, LEFT, WIDTH, Cell, Paper, paint_badge
-from spallscope_gui.report.subjects import Subject, is_overtaken, reading_of, telling_reading
+from spallscope_gui.report.subjects import Subject, action_of, is_overtaken, reading_of, telling_reading
 from spallscope_gui.report.summary import SIZE, levels_cell, names_width, remarks_on, write_simulated
 from spallscope_gui.report.typesetting import SMALL, Text, muted
 from spallscope_gui.theme import LIGHT
@@ -45,20 +46,19 @@ def write_details(
     item, telling = reading_of(history).item, telling_reading(history)
     task = project.task(item)
     _write_heading(paper, subject, history)
-    _write_standing(paper, history, task)
-    if item.diagnosis:
-        paper.facts(wording.severity_figures(item.diagnosis))
+    _write_standing(paper, project, history)
+    if telling.item.id != item.id:
+        words = f"The levels and plots are of {telling.item.name}, {wording.when(telling.item)}"
+        paper.paragraph(Text(f"{words}: the last to show the damage.", SIZE))
+    if telling.item.diagnosis:
+        paper.facts(wording.severity_figures(telling.item.diagnosis))
     if first and len(subject.points) > 1:
         _write_points(paper, subject.points)
     for effect in history.repairs[-1:]:
         _write_repair(paper, effect)
     recording, rows, why = _plots_of(project.task(telling.item), telling.standing, progress)
-    if rows and telling.item.id != item.id:
-        recording = None
-        words = f"The plots are of {telling.item.name}, {wording.when(telling.item)}: the last to show the damage."
-        paper.paragraph(Text(words, SIZE))
     paper.paragraph(Text(f"No plots: the result above is the stored one. {why}" if why else "", SIZE), LIGHT.hover)
-    closing = [*_opinions(task), muted(_provenance(task, recording))]
+    closing = [*_opinions(task), muted(_provenance(task, recording if telling.item.id == item.id else None))]
     if trends := trend_figures(history):
         rows.append(trends)
         rate = ahead.rate_words if (ahead := outlook(history)) else ""
@@ -93,13 +93,13 @@ def _write_heading(paper: Paper, subject: Subject, history: History) -> None:
     paper.facts(facts)
 
 
-def _write_standing(paper: Paper, history: History, task: Task) -> None:
-    item, standing, diagnosis = task.item, reading_of(history).standing, task.item.diagnosis
-    ahead = outlook(history)
+def _write_standing(paper: Paper, project: Project, history: History) -> None:
+    item, standing = reading_of(history).item, reading_of(history).standing
+    task, diagnosis, action, ahead = project.task(item), item.diagnosis, action_of(project, history), outlook(history)
     tint = LIGHT.error_tint if history.status is Status.ALARM else LIGHT.status_badge(history.status)[1]
     when = ahead.next_words if ahead and item.is_dated and history.status is Status.WATCH else ""
-    paper.paragraph(Text(history.action and f"Action: {history.action} {when}".strip(), bold=True), tint)
-    paper.table((), _findings(standing, item), (_FINDING_WIDTH, WIDTH - _FINDING_WIDTH + GUTTER))
+    paper.paragraph(Text(action and f"Action: {action} {when}".strip(), bold=True), tint)
+    paper.table((), _findings(project, standing, item), (_FINDING_WIDTH, WIDTH - _FINDING_WIDTH + GUTTER))
     own = diagnosis.verdict if diagnosis else None
     words = [standing.remark, *(breach.words for breach in standing.breaches)]
     if item.overrule:
@@ -116,9 +116,9 @@ def _write_standing(paper: Paper, history: History, task: Task) -> None:
     paper.paragraph(Text(item.notes and f"Notes: {item.notes}", SIZE))
 
 
-def _findings(standing: Standing, item: Item) -> list[list[Cell]]:
+def _findings(project: Project, standing: Standing, item: Item) -> list[list[Cell]]:
     """And the word on the bearings, where no finding gives it."""
-    rows = [_finding(finding) for finding in standing.findings]
+    rows = [_finding(finding, echo_words(project, item, finding)) for finding in standing.findings]
     if standing.judged is None:
         error = (item.result and item.result.error) or "This recording has not been diagnosed."
         rows.append([[Text("No result", bold=True)], [Text(error, SIZE)]])
@@ -131,10 +131,11 @@ def _findings(standing: Standing, item: Item) -> list[list[Cell]]:
     return rows
 
 
-def _finding(finding: Finding) -> list[Cell]:
+def _finding(finding: Finding, echo: str) -> list[Cell]:
+    cause = f"{finding.cause} {echo or wording.heard_words(finding)}"
     return [
         [Text(finding_words(finding), bold=True), muted(finding.component or "", SIZE)],
-        [Text(f"{finding.cause} {wording.heard_words(finding)}", SIZE), Text(wording.check_words(finding), SIZE)],
+        [Text(cause, SIZE), Text(wording.check_words(finding), SIZE)],
     ]
 
 
@@ -142,7 +143,7 @@ def _write_points(paper: Paper, points: Sequence[History]) -> None:
     rows: list[list[Cell]] = []
     for history in points:
         reading = reading_of(history)
-        levels = [text.words for text in levels_cell(reading.item.diagnosis) if text.words]
+        levels = [text.words for text in levels_cell(telling_reading(history).item.diagnosis) if text.words]
         found = [Text(reading.standing.headline, SIZE), muted(remarks_on(history))]
         rows.append([history.status, [Text(history.point.name, SIZE)], found, [Text(" · ".join(levels), SIZE)]])
     badge, name = BADGE_WIDTH + GUTTER, names_width([history.point.name for history in points])

@@ -56,7 +56,7 @@ def _lay_out(
         paper = Paper()
         write_letterhead(paper, details, subjects)
         if not alone:
-            write_summary(paper, subjects, starts)
+            write_summary(paper, project, subjects, starts)
             paper.signatures(details.author)
         return paper
 

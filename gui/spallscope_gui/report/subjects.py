@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from spallscope.findings import Status
@@ -17,7 +17,7 @@ _REPAIR_IS_NEWS = 3  # readings: so long, a sound machine still gets its before 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A machine; a unit that was tested on one and has since left it; or a recording that belongs to none."""
+    """A machine; a unit that was tested on one and has since left it; or a file that belongs to none."""
 
     name: str
     row: MachineRow
@@ -49,6 +49,11 @@ def telling_reading(history: History) -> Reading:
     return latest
 
 
+def action_of(project: Project, history: History) -> str:
+    latest = history.latest
+    return project.action(latest.item, latest.standing) if latest and not history.awaits_check else history.action
+
+
 def is_overtaken(history: History) -> bool:
     """Whether its status is an earlier reading's, because the last recording has no result."""
     return history.latest is not None and history.readings[-1].standing.judged is None
@@ -71,11 +76,19 @@ def subjects_of(project: Project, ids: Collection[int]) -> list[Subject]:
         for unit, history in _as_chosen(project.history(key), chosen):
             groups[key[0], unit or ("" if key[0] else key[1])].append(history)
     subjects = [Subject(" · ".join(filter(None, key)), MachineRow(key[0], points)) for key, points in groups.items()]
+    files: dict[object, list[Item]] = defaultdict(list)
     for item in items:
         if item.identity.point_key is None:
-            history = history_of(Point("", ""), [item])
-            subjects.append(Subject(item.identity.serial or item.name, MachineRow("", [history])))
+            files[project.channels_of(item)[0].id, item.identity.serial].append(item)
+    subjects += map(_of_one_file, files.values())
     return sorted(subjects, key=lambda subject: -subject.row.urgency)
+
+
+def _of_one_file(channels: Sequence[Item]) -> Subject:
+    """Its channels stand for measuring points, so that a quiet one is not passed as a machine of its own."""
+    first, several = channels[0], len(channels) > 1
+    points = [history_of(Point("", (several and each.channel) or ""), [each]) for each in channels]
+    return Subject(first.identity.serial or (first.path.name if several else first.name), MachineRow("", points))
 
 
 def _as_chosen(history: History, chosen: Collection[int]) -> Iterator[tuple[str, History]]:

@@ -13,13 +13,14 @@ from PySide6.QtGui import QImage, QPainter
 from spallscope.findings import Diagnosis, Status
 from spallscope.project.history import History
 from spallscope.project.overview import Change
+from spallscope.project.project import Project
 from spallscope.project.records import ReportDetails
 from spallscope.project.standing import finding_words
 from spallscope_gui import wording
 from spallscope_gui.plots.numbers import figure
 from spallscope_gui.report import DEFAULT_TITLE
 from spallscope_gui.report.paper import BADGE_WIDTH, GUTTER, LEFT, SIGNATURES_HEIGHT, WIDTH, Cell, Paper
-from spallscope_gui.report.subjects import Subject, is_overtaken, needs_action, reading_of
+from spallscope_gui.report.subjects import Subject, action_of, is_overtaken, needs_action, reading_of, telling_reading
 from spallscope_gui.report.typesetting import SMALL, Text, muted
 from spallscope_gui.theme import LIGHT
 from spallscope_gui.widgets import counted
@@ -59,7 +60,7 @@ def write_simulated(paper: Paper, words: str) -> None:
     paper.paragraph(Text(words, SIZE, LIGHT.warning, bold=True), LIGHT.warning_tint)
 
 
-def write_summary(paper: Paper, subjects: Sequence[Subject], pages: Mapping[Subject, int]) -> None:
+def write_summary(paper: Paper, project: Project, subjects: Sequence[Subject], pages: Mapping[Subject, int]) -> None:
     """`pages` says where the details of those that have them begin."""
     counts = Counter(subject.row.status for subject in subjects)
     tally = ", ".join(f"{counts[status]} {status.words}" for status in reversed(Status) if counts[status])
@@ -71,8 +72,8 @@ def write_summary(paper: Paper, subjects: Sequence[Subject], pages: Mapping[Subj
             subject.row.status,
             [Text(subject.name, SIZE, bold=True), muted(_under_name(subject))],
             _finding(subject, all_simulated),
-            levels_cell(subject.item.diagnosis),
-            [Text(subject.row.action, SIZE), muted(_why_unknown(subject.row.worst))],
+            levels_cell(telling_reading(subject.row.worst).item.diagnosis),
+            [Text(action_of(project, subject.row.worst), SIZE), muted(_why_unknown(subject.row.worst))],
             [Text(str(pages.get(subject, "")), SIZE)],
         ]
         for subject in subjects

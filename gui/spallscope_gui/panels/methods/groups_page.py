@@ -168,7 +168,9 @@ def _names(members: Sequence[Item]) -> str:
     """Such as "loose foot", or "4 loose foot" where only some have that name."""
     counts = Counter(item.state for item in members if item.state)
     whole = [name for name, count in counts.items() if count == len(members)]
-    words = whole[0] if whole else census_words(dict(counts.most_common(2)))
+    if len(counts) > 2:
+        return f"{len(counts)} names"
+    words = whole[0] if whole else census_words(dict(counts.most_common()))
     return words if len(words) <= 30 else f"{words[:29]}…"
 
 

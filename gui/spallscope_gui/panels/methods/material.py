@@ -16,6 +16,7 @@ from spallscope.learning.windows import is_constant
 from spallscope.progress import Progress
 from spallscope.project.judging import require_own_content
 from spallscope.project.records import Item
+from spallscope_gui.widgets import counted
 
 KEPT_BYTES = 1 << 27  # of samples between jobs, so that a new label or setting reads no file again
 Method = Callable[[list[Example], Progress], Any]
@@ -88,7 +89,9 @@ class RecordingCache:
         if problems and not used:
             raise InputError(problems[0])
         self._keep(read)
-        notes += [f"Left out: {problem}" for problem in problems]
+        if problems:
+            first, *others = dict.fromkeys(problems)  # a file's channels fail alike
+            notes += [f"{counted(len(problems), 'recording')} left out. {first}", *others]
         try:
             value = method([example for _, example in used], progress.part(0.2, 1))
         except InputError as error:

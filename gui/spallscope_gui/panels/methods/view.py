@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout
 
 from spallscope.errors import SpallscopeError
 from spallscope.progress import Progress
+from spallscope.project.records import Item
 from spallscope_gui import theme
 from spallscope_gui.panels.fields import Choice
 from spallscope_gui.panels.methods.controls import Switch, toggle
@@ -150,20 +151,20 @@ class MethodView(Panel):
         return None
 
     def about_recordings(
-        self, method: Method, inputs: object, activity: str, *, blind: bool = False
+        self, method: Method, inputs: object, activity: str, *, batch: list[Item] | None = None
     ) -> Request | Placeholder:
         """The request for what a method makes of the recordings in scope. `inputs` is all else that it uses.
 
-        A `blind` method takes every recording, and reads no label.
+        Of a `batch`, which takes their place, the method gets every recording, and reads no label.
         """
         if not self.state.project.items:
             return Placeholder(
                 "No recordings yet", "Add recordings, or drop files, a folder or a run sheet on the window."
             )
-        items, cache = self.bench.items(), self.bench.cache
+        items, cache = batch or self.bench.items(), self.bench.cache
         if not items:
             return Placeholder(*NO_RECORDINGS[self.bench.scope])
-        key, study = (signal_key, cache.study_all) if blind else (cache_key, cache.study)
+        key, study = (signal_key, cache.study_all) if batch else (cache_key, cache.study)
         return Request(
             (inputs, [(key(item), item.path, item.missing) for item in items]),
             partial(study, items, method),

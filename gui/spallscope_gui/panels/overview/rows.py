@@ -11,7 +11,7 @@ from spallscope.findings import Status
 from spallscope.project.overview import Change, MachineRow
 from spallscope.project.project import Project
 from spallscope.project.records import Item
-from spallscope.project.standing import Standing
+from spallscope_gui.channels import outranked_words
 from spallscope_gui.widgets import counted
 from spallscope_gui.wording import natural_key, trouble_words, when
 
@@ -76,7 +76,9 @@ class ReadingLine(Row):
 
     @cached_property
     def cells(self) -> Cells:
-        return _cells(self.reading.name, self.reading, self.project.standing(self.reading))
+        cells = _cells(self.reading.name, self.reading, self.project)
+        outranked = outranked_words(self.project, self.reading)
+        return cells._replace(finding=f"Nothing here. {outranked[1]}") if outranked else cells
 
 
 @dataclass(eq=False)
@@ -105,7 +107,7 @@ class MachineLine(Row):
     def cells(self) -> Cells:
         machine, (title, count) = self.machine, self._heading()
         if machine.reading is None:
-            return _cells(title, self.item, self.project.standing(self.item))._replace(extent=count)
+            return _cells(title, self.item, self.project)._replace(extent=count)
         words = (
             machine.finding_words.removesuffix(f": {title}"),
             self._doubt() or machine.change_words,
@@ -161,7 +163,7 @@ class UnplacedLine(Row):
 
     @cached_property
     def cells(self) -> Cells:
-        cells = _cells("On no machine yet", self.item, self.project.standing(self.item))
+        cells = _cells("On no machine yet", self.item, self.project)
         return cells._replace(extent=counted(len(self.unplaced), "recording"))
 
 
@@ -181,7 +183,8 @@ def _date(item: Item) -> str:
     return when(item) if item.is_dated or not item.recorded_at else f"{item.recorded_at:%Y-%m-%d} (file saved)"
 
 
-def _cells(title: str, item: Item, standing: Standing) -> Cells:
+def _cells(title: str, item: Item, project: Project) -> Cells:
+    standing = project.standing(item)
     if standing.verdict is None:
         return Cells(title, finding=trouble_words(item), date=_date(item))
-    return Cells(title, standing.status, standing.headline, date=_date(item), action=standing.action)
+    return Cells(title, standing.status, standing.headline, date=_date(item), action=project.action(item, standing))

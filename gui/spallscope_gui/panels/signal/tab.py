@@ -113,12 +113,11 @@ class SignalPanel(Panel):
         return rpm / 60 if rpm else None
 
     def _suggest_scale(self) -> None:
-        """Where the worst finding shows in velocity, the recording opens in velocity."""
+        """Where the worst finding shows in velocity, the plots turn to it, once for each recording."""
         view = self.state.view
-        if view.diagnosis and not self._scale_suggested and not view.busy:
-            self._scale_suggested = True
-            if any(each.evidence and each.evidence.domain is Domain.VELOCITY for each in view.diagnosis.findings[:1]):
-                self.scale_bar.suggested["velocity"] = True
+        findings = view.diagnosis.findings if view.diagnosis and not (self._scale_suggested or view.busy) else ()
+        if any(each.evidence and each.evidence.domain is Domain.VELOCITY for each in findings[:1]):
+            self._scale_suggested = self.scale_bar.suggested["velocity"] = True
 
     def _clear(self) -> None:
         """No plot of one recording may stand beside the verdict on another."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple, replace
 from itertools import takewhile
 from statistics import median
 from typing import TYPE_CHECKING
@@ -78,7 +79,7 @@ class LimitsDialog(Dialog):
         self._state, self._point = state, point
         words = (
             f"A recording of {point.title} that reaches one of these is put on watch or on alarm. "
-            "Where a row is empty, the ISO zones and the baseline's lines apply."
+            "The grey ones come from the baseline or the ISO zones, and apply until you type your own."
         )
         self.body.addWidget(Label(words, wrap=True))
         grid = QGridLayout()
@@ -86,6 +87,7 @@ class LimitsDialog(Dialog):
         self.fields: dict[str, list[QLineEdit]] = {}
         for column, name in enumerate(("Warning", "Alarm", "When healthy"), 1):
             grid.addWidget(Label(name, "muted"), 0, column)
+        history = state.project.history(point.key)
         healthy = [item.diagnosis for item in state.project.items_at(point.key) if item.verdict is Condition.HEALTHY]
         for row, level in enumerate(levels, 1):
             known = [value for value in map(level.of, healthy) if not math.isnan(value)]
@@ -93,7 +95,9 @@ class LimitsDialog(Dialog):
             limit = point.limit(level.key)
             grid.addWidget(Label(f"{level.words}, {level.unit}" if level.unit else level.words), row, 0)
             self.fields[level.key] = [QLineEdit(number_text(value)) for value in (limit.warning, limit.alarm)]
-            for column, field in enumerate(self.fields[level.key], 1):
+            usual, _ = replace(history, point=replace(point, limits=())).limit(level)
+            for column, (field, value) in enumerate(zip(self.fields[level.key], astuple(usual), strict=True), 1):
+                field.setPlaceholderText(figure(value) if value else "")
                 field.setAccessibleName(f"{level.words} {'warning' if column == 1 else 'alarm'}")
                 grid.addWidget(field, row, column)
 
