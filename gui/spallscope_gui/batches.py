@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -15,6 +16,9 @@ from spallscope.project.tracking import check_files
 from spallscope_gui import jobs
 from spallscope_gui.widgets import counted
 from spallscope_gui.worker import Worker
+
+if TYPE_CHECKING:
+    from spallscope.project.judging import ItemAnalysis
 
 BATCH, CHECK, SAVE = "batch", "check", "save"
 MANY = 1000  # recordings: to go through more at once would stall the window
@@ -37,6 +41,7 @@ class Batches(QObject):
     def use(self, project: Project) -> None:
         project.saves_later = True
         self._project, self._queue = project, DiagnosisQueue(project)
+        self._shown: ItemAnalysis | None = None
         self._unshown = False
         self._nothing_due = ""  # what to say if the next batch proves empty
 
@@ -57,10 +62,14 @@ class Batches(QObject):
         self._queue.add_edited(ids)
         self._advance()
 
-    def hand_over(self, item: Item | None) -> None:
-        """The recording that is being diagnosed for the view."""
+    def hand_over(self, item: Item | None, analysis: ItemAnalysis | None) -> None:
+        """The recording that is being diagnosed for the view, and what is known of the file on show."""
+        self._shown = analysis
         if self._queue.hand_over(item):
             self._advance()
+
+    def drop_shown(self) -> None:
+        self._queue.drop_hand()
 
     def check_files(self) -> None:
         if not self._worker.is_running(CHECK):
@@ -156,7 +165,7 @@ class Batches(QObject):
             self._queue.note_started(ids)
             self._worker.submit(
                 BATCH,
-                partial(jobs.diagnose, tasks),
+                partial(jobs.diagnose, tasks, self._shown),
                 lambda _: self._finished(ids),
                 each=self._note,
                 cancelled=self._queue.clear,

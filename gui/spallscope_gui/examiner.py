@@ -12,7 +12,6 @@ from PySide6.QtCore import QObject, Signal
 from spallscope.errors import MissingRateError, SpallscopeError
 from spallscope.findings import Diagnosis, Focus
 from spallscope.progress import Progress
-from spallscope.project.queue import is_long
 from spallscope.project.records import NO_FOCUS, Item, Observation, Task
 from spallscope.recording import FileContents, Recording
 from spallscope_gui.worker import Worker
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from spallscope.project.judging import ItemAnalysis
 
 JOB = "examine"
+LONG_FILE_BYTES = 2_000_000  # a shorter one is diagnosed before an early drawing could be seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +53,14 @@ class View:
 class Examiner(QObject):
     changed = Signal()
     found = Signal(object)  # an Observation, for the project to keep
+    cancelled = Signal()
 
     def __init__(self, worker: Worker, parent: QObject) -> None:
         super().__init__(parent)
         self.view = View()
         self._worker = worker
         self._asked: Task | None = None  # under the view's focus
-        self._analysis: ItemAnalysis | None = None
+        self.analysis: ItemAnalysis | None = None
         self._offered: tuple[Item, FileContents] | None = None
 
     def offer(self, item: Item, contents: FileContents | None) -> None:
@@ -70,14 +71,14 @@ class Examiner(QObject):
         """Bring the view into line with the task, diagnosing only if something that matters has changed."""
         view = self.view
         if task is None:
-            self._asked = self._analysis = None
+            self._asked = self.analysis = None
             self._worker.cancel(JOB)
             if view.item is not None:
                 self._publish(View())
             return
         item = task.item
         if view.item and view.item.path != item.path:
-            self._analysis = None  # only another channel of the same file can use what was read
+            self.analysis = None  # it would only hold memory
         if view.item is None or (view.item.id, view.item.path) != (item.id, item.path):
             error = item.result.error if item.result and not task.stale else None
             view = View(item, diagnosis=item.diagnosis, focus=item.focus, error=error, stale=task.stale)
@@ -94,13 +95,13 @@ class Examiner(QObject):
 
     def _ask(self, task: Task, *, drawn: bool) -> None:
         self._asked = task
-        if drawn or not is_long(task.item):
+        if drawn or task.item.on_disk is None or task.item.on_disk.size < LONG_FILE_BYTES:
             self._submit("Diagnosing", _examine, task, self._answered, self._stopped)
         else:
             self._submit("Reading", _read, task, self._show_early, self._stopped)
 
     def _submit(self, verb: str, work: Callable, task: Task, done: Callable, stopped: Callable) -> None:
-        analysis, offered, self._offered = self._analysis, self._offered, None
+        analysis, offered, self._offered = self.analysis, self._offered, None
         if offered and offered[0].path != task.item.path:
             offered = None
         self._worker.submit(
@@ -114,7 +115,7 @@ class Examiner(QObject):
 
     def _show_early(self, task: Task, read: ItemAnalysis) -> None:
         """A long signal is drawn while it is being diagnosed, and stays if that is cancelled."""
-        self._analysis = read
+        self.analysis = read
         task = task.seeing(read.observation.on_disk)
         self._submit("Diagnosing", _examine, task, self._answered, partial(self._stopped, read=read))
         self._publish(replace(self.view, contents=read.contents, recording=read.recording))
@@ -124,7 +125,7 @@ class Examiner(QObject):
         recording = analysis.recording
         if recording and view.recording and view.contents is analysis.contents and _alike(recording, view.recording):
             recording = view.recording
-        self._analysis = analysis
+        self.analysis = analysis
         self._asked = task.seeing(observation.on_disk)
         assert view.item is not None
         stored = replace(task, item=view.item).seeing(observation.on_disk)
@@ -146,6 +147,8 @@ class Examiner(QObject):
 
     def _stopped(self, error: SpallscopeError | None = None, read: ItemAnalysis | None = None) -> None:
         if self._asked is not None:
+            if error is None:
+                self.cancelled.emit()
             stale = self._asked.stale
             message = str(error or "The diagnosis was cancelled: press F5 to run it again.")
             self._publish(
@@ -168,7 +171,7 @@ class Examiner(QObject):
 def _as_read(item: Item, contents: FileContents) -> ItemAnalysis:
     from spallscope.project.judging import ItemAnalysis
 
-    return ItemAnalysis(Observation(item.id, item.on_disk), contents, read_as=item.setup.read_as)
+    return ItemAnalysis(Observation(item.id, item.on_disk, path=item.path), contents, read_as=item.setup.read_as)
 
 
 def _read(task: Task, earlier: ItemAnalysis | None, progress: Progress) -> ItemAnalysis:

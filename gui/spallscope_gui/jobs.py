@@ -17,12 +17,13 @@ from spallscope.project.records import Item, Observation, Task
 
 if TYPE_CHECKING:
     from spallscope.project.intake import Arrival
+    from spallscope.project.judging import ItemAnalysis
 
 
-def diagnose(tasks: Sequence[Task], progress: Progress) -> Iterator[Observation]:
+def diagnose(tasks: Sequence[Task], earlier: ItemAnalysis | None, progress: Progress) -> Iterator[Observation]:
     from spallscope.project.judging import diagnose_tasks
 
-    return diagnose_tasks(tasks, progress)
+    return diagnose_tasks(tasks, progress, earlier)
 
 
 def train_baseline(items: Sequence[Item], progress: Progress) -> bytes:

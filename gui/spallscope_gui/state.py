@@ -70,6 +70,7 @@ class State(QObject):
         self._examiner = Examiner(self.worker, self)
         self.offer = self._examiner.offer
         self._examiner.changed.connect(self._view_changed)
+        self._examiner.cancelled.connect(self._batches.drop_shown)
         self._examiner.found.connect(self._batches.keep_at_once)
 
     @property
@@ -279,7 +280,7 @@ class State(QObject):
             self.say(f"{verb}: {text.lower()}.")
 
     def _view_changed(self) -> None:
-        self._batches.hand_over(self.view.awaited)
+        self._batches.hand_over(self.view.awaited, self._examiner.analysis)
         self.view_changed.emit()
 
     def _announce(self) -> None:

@@ -133,19 +133,28 @@ def test_a_sheets_correction_to_the_inner_ring_is_applied(tmp_path):
             assert [item.result.basis.setup.outer_ring_turns for item in project.items.values()] == [expected]
 
 
-def test_the_queue_counts_a_long_recording_that_it_left_to_the_view(tmp_path, monkeypatch):
-    monkeypatch.setattr("spallscope.project.queue.LONG_FILE_BYTES", 0)
-    (tmp_path / "a.wav").write_bytes(b"RIFF")
+def test_the_queue_keeps_a_files_channels_until_the_one_in_hand_is_done(tmp_path):
+    for name in ("a.wav", "b.wav"):
+        (tmp_path / name).write_bytes(b"RIFF")
     project = Project(None)
-    items = project.add([fingerprinted(Item(0, tmp_path / "a.wav", channel)) for channel in "123"])
+    items = project.add(
+        [fingerprinted(Item(0, tmp_path / f"{name}.wav", channel)) for name, channel in ("a1", "a2", "b1")]
+    )
     queue = DiagnosisQueue(project)
+
+    def run():
+        tasks = queue.take().tasks(project)
+        queue.note_started(task.item.id for task in tasks)
+        project.record(diagnose_tasks(tasks))
+        return [task.item.id for task in tasks]
+
     queue.hand_over(items[0])
     queue.add(project.items)
-    tasks = queue.take().tasks(project)
-    assert [task.item.id for task in tasks] == [2, 3]
-    queue.note_started([2, 3])
-    project.record(diagnose_tasks(tasks))
-    assert queue.finish() is None
+    assert (run(), queue.finish()) == ([3], None)
     assert queue.hand_over(None)
-    project.record(diagnose_tasks(queue.take().tasks(project)))
-    assert queue.finish().without_verdict == 3
+    assert (run(), queue.finish().without_verdict) == ([1, 2], 3)
+    queue.hand_over(items[0])
+    queue.add(project.items)
+    queue.drop_hand()
+    queue.hand_over(None)
+    assert run() == [3]

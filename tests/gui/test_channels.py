@@ -9,6 +9,7 @@ from spallscope.condition import Condition
 from spallscope.findings import Status
 from spallscope.machine.file import write_machine
 from spallscope.machine.model import Machine, MountedBearing, Sensor
+from spallscope.project import judging
 from spallscope.project.export import write_results_csv
 from spallscope.project.records import Identity
 from spallscope_gui import theme
@@ -130,3 +131,15 @@ def test_new_files_are_put_on_a_known_machine_as_they_are_imported(qtbot, launch
     settle(qtbot, state)
     for item in state.project.items.values():
         assert (item.identity.machine, item.setup.machine, bool(item.diagnosis)) == ("Fan", fan, True)
+
+
+def test_a_new_set_up_reads_and_draws_nothing_again_and_diagnoses_each_channel_once(qtbot, pump, monkeypatch):
+    window, *_ = pump(SOUND, DAMAGED, SOUND)
+    examine, examined = judging.examine, []
+    monkeypatch.setattr(judging, "examine", lambda each, **how: examined.append(each.channel) or examine(each, **how))
+    monkeypatch.setattr("spallscope.diagnosis.attempt.read_file", None)
+    drawn = window.panel("Signal").stack.spectrum.spectrum
+    window.state.edit_setup(window.state.selected, rpm=1771.0)
+    settle(qtbot, window.state)
+    assert (sorted(examined), window.panel("Signal").stack.spectrum.spectrum) == (["x", "y", "z"], drawn)
+    assert not any(map(window.state.project.staleness, window.state.selected))

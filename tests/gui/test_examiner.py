@@ -19,7 +19,7 @@ from tests.gui.driving import settle
 @pytest.fixture
 def views(state, monkeypatch):
     """Every view that is published, with every file taken for a long one."""
-    monkeypatch.setattr("spallscope.project.queue.LONG_FILE_BYTES", 0)
+    monkeypatch.setattr("spallscope_gui.examiner.LONG_FILE_BYTES", 0)
     seen = []
     state.view_changed.connect(lambda: seen.append(state.view))
     return seen

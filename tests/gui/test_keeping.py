@@ -40,7 +40,7 @@ def test_a_damaged_project_is_restored_from_its_copy(qtbot, launch, tmp_path):
 
 
 def test_every_channel_of_a_long_file_without_a_rate_is_counted(qtbot, launch, tmp_path, monkeypatch):
-    monkeypatch.setattr("spallscope.project.queue.LONG_FILE_BYTES", 0)
+    monkeypatch.setattr("spallscope_gui.examiner.LONG_FILE_BYTES", 0)
     np.savez(tmp_path / "a.npz", **dict(zip("xyz", np.random.default_rng(0).normal(size=(3, 5000)), strict=True)))
     window, said = launch(write_bench(tmp_path / "bench", [Condition.HEALTHY])), []
     window.state.said.connect(said.append)

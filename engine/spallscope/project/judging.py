@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spallscope.diagnosis.assessed import Assessed
 from spallscope.diagnosis.attempt import read_and_judge
 from spallscope.diagnosis.batch import Outcome, diagnose_all
 from spallscope.diagnosis.pipeline import Examination, examine
@@ -35,6 +36,12 @@ class ItemAnalysis:
     examination: Examination | None = None
     error: SpallscopeError | None = None
     read_as: ReadAs | None = None  # how `contents` were read
+    assessed: Assessed = field(default_factory=Assessed)  # of the file's sensors, which its other channels need too
+
+    def is_of(self, item: Item) -> bool:
+        """Whether it has read this item's file, as that is now."""
+        seen = self.observation
+        return bool(self.contents and item.on_disk) and (seen.on_disk, seen.path) == (item.on_disk, item.path)
 
 
 def analyse_task(
@@ -45,14 +52,15 @@ def analyse_task(
     item = task.item
     if item.changed:
         return _overwritten(task)
-    read_as, contents = item.setup.read_as, None
-    if earlier and item.on_disk and (earlier.observation.on_disk, earlier.read_as) == (item.on_disk, read_as):
-        contents = earlier.contents
+    read_as, contents, assessed = item.setup.read_as, None, Assessed()
+    if earlier and earlier.read_as == read_as and earlier.is_of(item):
+        contents, assessed = earlier.contents, earlier.assessed
 
     def judge(recording: Recording) -> Examination | None:
         if read_only:
             return None
-        return examine(recording, model=model_for(task), focus=item.focus, progress=progress.part(0.3, 1))
+        model, part = model_for(task), progress.part(0.3, 1)
+        return examine(recording, model=model, focus=item.focus, progress=part, assessed=assessed)
 
     attempt = read_and_judge(item.entry, judge, contents, progress.part(0, 0.3))
     if contents is None and attempt.contents:  # the file may have been written meanwhile, or have kept its times
@@ -61,7 +69,9 @@ def analyse_task(
             return _overwritten(task)
     outcome = Outcome.of(0, item.entry, attempt, attempt.answer.diagnosis if attempt.answer else None)
     observation = _observation(task, None if read_only else outcome)
-    return ItemAnalysis(observation, attempt.contents, attempt.recording, attempt.answer, attempt.error, read_as)
+    return ItemAnalysis(
+        observation, attempt.contents, attempt.recording, attempt.answer, attempt.error, read_as, assessed
+    )
 
 
 def load_item(item: Item, progress: Progress = SILENT) -> Recording:
@@ -78,17 +88,19 @@ def require_own_content(items: Iterable[Item]) -> None:
             raise _overwritten_error(item)
 
 
-def diagnose_tasks(tasks: Sequence[Task], progress: Progress = SILENT) -> Iterator[Observation]:
-    """Diagnose on all cores, yielding each result as soon as it is made."""
+def diagnose_tasks(
+    tasks: Sequence[Task], progress: Progress = SILENT, earlier: ItemAnalysis | None = None
+) -> Iterator[Observation]:
+    """Diagnose on all cores, yielding each result as soon as it is made. The channels of `earlier` build on it."""
     groups: dict[object, list[Task]] = defaultdict(list)
     for task in tasks:
-        alone = task.item.id if task.item.focus != NO_FOCUS else None
+        alone = task.item.id if task.item.focus != NO_FOCUS or (earlier and earlier.is_of(task.item)) else None
         groups[task.model and task.model.id, task.baseline and task.baseline.id, alone].append(task)
     done = 0
     for group in groups.values():
         part = progress.part(done / len(tasks), (done + len(group)) / len(tasks))
         if len(group) == 1:
-            yield analyse_task(group[0], part).observation
+            yield analyse_task(group[0], part, earlier).observation
         else:
             yield from _diagnose_alike(group, part)
         done += len(group)

@@ -9,12 +9,6 @@ from dataclasses import dataclass
 from spallscope.project.project import Project
 from spallscope.project.records import Item, Observation, Task
 
-LONG_FILE_BYTES = 2_000_000  # a shorter one is diagnosed before an early drawing could be seen
-
-
-def is_long(item: Item) -> bool:
-    return item.on_disk is not None and item.on_disk.size >= LONG_FILE_BYTES
-
 
 @dataclass(frozen=True)
 class BatchRequest:
@@ -43,14 +37,16 @@ class RunSummary:
 
 
 class DiagnosisQueue:
-    """Feeds one batch at a time. The recording on show is diagnosed apart from it, and is `in_hand` meanwhile."""
+    """Feeds one batch at a time. The recording on show is diagnosed apart from it, and is `in_hand` meanwhile.
+
+    Its file's other channels wait for it, because they need much of the same work.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self._wanted: set[int] = set()
         self._edited: set[int] = set()
         self._in_hand: Item | None = None
-        self._left_to_hand = False
         self._run: set[int] = set()  # what has been diagnosed since the queue was last empty
         self._started_s = 0.0
         self._observations: list[Observation] = []
@@ -62,23 +58,28 @@ class DiagnosisQueue:
         self._edited.update(ids)
 
     def hand_over(self, item: Item | None) -> bool:
-        """Note what is in hand now. Returns whether something that was left to it has come back to the queue."""
+        """Note what is in hand now. Returns whether something that waited for it may go on."""
         before, self._in_hand = self._in_hand, item
-        if not self._left_to_hand or before is None or (item and item.id == before.id):
-            return False
-        self._left_to_hand = False
-        self._wanted.add(before.id)
-        return True
+        return bool(before and not (item and item.id == before.id) and (self._wanted or self._edited))
 
     def take(self) -> BatchRequest:
-        wanted, edited, self._wanted, self._edited = self._wanted, self._edited, set(), set()
         if item := self._in_hand:
-            edited.discard(item.id)
-            if item.id in wanted and is_long(item):  # too costly to do twice
-                wanted.remove(item.id)
-                self._left_to_hand = True
-                self.note_started([item.id])
-        return BatchRequest(frozenset(wanted), frozenset(edited))
+            self._edited.discard(item.id)
+        waiting = self._beside_hand()
+        request = BatchRequest(frozenset(self._wanted - waiting), frozenset(self._edited - waiting))
+        self._wanted &= waiting
+        self._edited &= waiting
+        if item and (self._wanted or self._edited):
+            self.note_started([item.id])
+        return request
+
+    def drop_hand(self) -> None:
+        """What is in hand was cancelled, and so is what waited for it."""
+        self._wanted -= self._beside_hand()
+        self._edited -= self._beside_hand()
+
+    def _beside_hand(self) -> set[int]:
+        return {each.id for each in self._project.channels_of(self._in_hand)} if self._in_hand else set()
 
     def note_started(self, ids: Iterable[int]) -> None:
         self._started_s = self._started_s if self._run else time.monotonic()
@@ -86,13 +87,13 @@ class DiagnosisQueue:
 
     def finish(self) -> RunSummary | None:
         """None while part of the run is still in hand."""
-        if self._left_to_hand:
+        if self._wanted or self._edited:
             return None
         items, self._run = list(filter(None, map(self._project.items.get, self._run))), set()
         return RunSummary(time.monotonic() - self._started_s, len(items), sum(item.verdict is None for item in items))
 
     def clear(self) -> None:
-        self._wanted, self._edited, self._run, self._left_to_hand = set(), set(), set(), False
+        self._wanted, self._edited, self._run = set(), set(), set()
 
     @property
     def has_observations(self) -> bool:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from spallscope.bearing import Bearing
 from spallscope.condition import Fault
 from spallscope.findings import Diagnosis, Finding, Status
 from spallscope.project.standing import Standing
@@ -78,10 +79,12 @@ class VerdictCard(Panel):
         self.recognised.setToolTip(plain_tooltip("\n".join(map(wording.opinion_words, states))))
         self.learnt.say(wording.learnt_words(project.task(item)) if item and diagnosis and not view.stale else "")
         self.notices.say("\n".join(filter(None, (diagnosis.disagreement, *diagnosis.notices))) if diagnosis else "")
-        echoes = [echo_words(project, item, finding) for finding in findings] if item else []
-        if (source := (diagnosis, findings, echoes, item and item.setup, theme.current())) != self._built_from:
+        offers = [
+            (echo_words(project, item, each), accepting.undecided_bearing(item, each)) for each in findings if item
+        ]
+        if (source := (diagnosis, findings, offers, item and item.identity, theme.current())) != self._built_from:
             self._built_from = source
-            self.findings = self._replace(self.findings, self._findings(diagnosis, findings, echoes))
+            self.findings = self._replace(self.findings, self._findings(diagnosis, findings, offers))
             self.details = self._replace(self.details, Details(self.state, diagnosis) if diagnosis else QWidget())
         for link in self.findChildren(EvidenceLink):
             link.setEnabled(view.busy or view.envelope is not None)
@@ -168,14 +171,16 @@ class VerdictCard(Panel):
             cautions.append(f"Trial, not stored: {focus}." if view.trial else f"Found in your {focus}.")
         return "\n".join(cautions)
 
-    def _findings(self, diagnosis: Diagnosis | None, findings: Sequence[Finding], echoes: Sequence[str]) -> QWidget:
-        holder, item = QWidget(), self.state.view.item
+    def _findings(
+        self, diagnosis: Diagnosis | None, findings: Sequence[Finding], offers: Sequence[tuple[str, Bearing | None]]
+    ) -> QWidget:
+        holder = QWidget()
         column = QVBoxLayout(holder)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         if diagnosis and diagnosis.rpm_candidates:
             column.addLayout(self._speeds(diagnosis))
-        for rank, (finding, echo) in enumerate(zip(findings, echoes, strict=True)):
+        for rank, (finding, (echo, bearing)) in enumerate(zip(findings, offers, strict=True)):
             key = finding.kind, finding.component
             unfolded = rank == 0 or self._unfolded.get(key, len(findings) <= _ALL_UNFOLDED_UP_TO)
             row = FindingRow(finding, self.state.show_evidence, unfolded=unfolded)
@@ -184,7 +189,6 @@ class VerdictCard(Panel):
                 row.body.addWidget(Paragraph(echo))
                 ask = button("Say where the sensors are, to learn which", self.state.describe_requested.emit, "link")
                 row.body.addWidget(ask, alignment=Qt.AlignmentFlag.AlignLeft)
-            bearing = accepting.undecided_bearing(item, finding) if item else None
             if bearing and finding.elements:
                 words = f"Keep it as the {bearing.counted(finding.elements)}".replace("&", "&&")
                 keep = button(words, partial(accepting.keep_geometry, self.state, finding), "link")

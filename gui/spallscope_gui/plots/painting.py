@@ -47,6 +47,8 @@ def place_rules(metrics: QFontMetricsF, frame: Frame, marks: Sequence[Mark]) -> 
                 cost = box.top() > area.top() + (_ROWS - 0.5) * box.height(), crossed, crowded
                 if cost < least:
                     best, least = PlacedRule(rule, x, top, box), cost
+                if not any(cost):
+                    break
         if best.box:
             taken.append(best.box)
         if best.box or not rule.optional:

@@ -63,6 +63,14 @@ def is_acceleration(recording: Recording) -> bool:
     return size_in_si(recording.unit, Quantity.ACCELERATION) is not None
 
 
+def has_same_signal(one: Recording | None, other: Recording | None) -> bool:
+    """Whether their `Signals` are the same. How a tachometer is read depends on the rest of the set-up."""
+    if one is other or one is None or other is None or one.tachometer or other.tachometer:
+        return one is other
+    alike = all(getattr(one, name) == getattr(other, name) for name in ("name", "fs_hz", "unit", "machine"))
+    return alike and np.array_equal(one.samples, other.samples)
+
+
 def stretch(samples: Floats, fs_hz: float, span_s: Range | None) -> Floats:
     return samples if span_s is None else samples[round(span_s[0] * fs_hz) : round(span_s[1] * fs_hz)]
 

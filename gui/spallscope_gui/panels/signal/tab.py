@@ -21,7 +21,7 @@ from spallscope_gui.panels.signal.stack import PlotStack
 from spallscope_gui.panels.signal.views import Views
 from spallscope_gui.plots.fault_lines import evidence_range_hz, is_in_envelope, telling_range_hz
 from spallscope_gui.plots.numbers import band_words, hertz
-from spallscope_gui.plots.signals import Signals, is_acceleration, prepare
+from spallscope_gui.plots.signals import Signals, has_same_signal, is_acceleration, prepare
 from spallscope_gui.plots.trace import Trace
 from spallscope_gui.widgets import ElidedLabel, EmptyState, InlineError, button
 from spallscope_gui.wording import focus_words
@@ -33,9 +33,11 @@ if TYPE_CHECKING:
 class SignalPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._view = state.view
         self._item_id: int | None = None
         self._evidence: Evidence | None = None
         self._signals, self._comparison = Request(self, "Drawing the signal"), Request(self, "Reading the overlay")
+        self._sampled = state.view.recording  # under its first set-up, as another speed or bearing changes no sample
         self._scale_suggested = False
         self.scale_bar, self.stack = ScaleBar(state), PlotStack(state)
         self.views, self.listen = Views(self, self.stack), ListenButton(state, self.stack.waveform)
@@ -50,9 +52,10 @@ class SignalPanel(Panel):
         stack.waveform.region.chosen.connect(self._choose_stretch)
         stack.stretch_toggled.connect(self._toggle_stretch)
         state.evidence_shown.connect(self._show_evidence)
+        state.view_changed.connect(self._view_changed)
         state.items_changed.connect(self._check_overlay)
         state.project_changed.connect(self._forget)
-        self.follow(state.view_changed, theme.changed, self.scale_bar.changed, self.listen.failed)
+        self.follow(theme.changed, self.scale_bar.changed, self.listen.failed)
 
     def _lay_out(self) -> None:
         self.focus_bar, self.focus_words = QFrame(), ElidedLabel()
@@ -75,6 +78,16 @@ class SignalPanel(Panel):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._page)
 
+    def _view_changed(self) -> None:
+        """While a new set-up is being diagnosed there is nothing new to draw, and drawing would hold the verdict up."""
+        before, view = self._view, self.state.view
+        self._view = view
+        if not has_same_signal(view.recording, before.recording):
+            self._sampled = view.recording
+        unchanged = (view.recording, view.envelope, view.focus) == (before.recording, before.envelope, before.focus)
+        if not (view.busy and view.envelope and unchanged):
+            self.invalidate()
+
     def _check_overlay(self) -> None:
         """The overlaid recording may have been edited or removed."""
         if self.scale_bar.compared_id is not None:
@@ -94,7 +107,7 @@ class SignalPanel(Panel):
             self._show_why_not()
             return
         self._suggest_scale()
-        recording, scale = view.recording, self.scale_bar.scale
+        recording, scale = self._sampled or view.recording, self.scale_bar.scale
         inputs = recording, scale.velocity, view.focus.span_s
         tracked_at_hz = self._shaft_hz if scale.orders and recording.tachometer else None
         work = partial(prepare, *inputs, self._signals.value, tracked_at_hz=tracked_at_hz)
@@ -159,7 +172,7 @@ class SignalPanel(Panel):
 
     def _draw(self, signals: Signals) -> None:
         view, stack, recording = self.state.view, self.stack, signals.recording
-        assert view.item is not None
+        assert view.item and view.recording
         diagnosis, name, other = view.diagnosis, view.item.name, self._comparison.value
         shaft_hz = self._shaft_hz
         rpm = shaft_hz and 60 * shaft_hz
@@ -186,7 +199,7 @@ class SignalPanel(Panel):
         stack.waveform.region.display(view.focus.span_s, recording.duration_s, by_hand=True)
         stack.stretch.setChecked(view.focus.span_s is not None)
         band_hz = view.focus.band_hz or (diagnosis.band_hz if diagnosis else None)
-        families = known_families(recording, diagnosis, measured=signals.rotation is not None)
+        families = known_families(view.recording, diagnosis, measured=signals.rotation is not None)
         shown = data.Shown(view.item, signals, scale, shaft_hz, band_hz, families, diagnosis)
         self._draw_spectrum(shown, spectra)
         self._draw_envelope(shown, envelopes)
