@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from spallscope.errors import StorageError
+from spallscope.progress import Progress
 from spallscope.project.project import Project
-from spallscope.project.queue import DiagnosisQueue
+from spallscope.project.queue import BatchRequest, DiagnosisQueue
 from spallscope.project.records import Item, Observation, Task
 from spallscope.project.tracking import check_files
 from spallscope_gui import jobs
@@ -151,8 +153,8 @@ class Batches(QObject):
         if len(request) < MANY:
             self._start(request.tasks(self._project))
         else:
-            snapshot = self._project.snapshot()
-            self._worker.submit(BATCH, lambda _: request.tasks(snapshot), self._planned, cancelled=self._queue.clear)
+            plan = partial(_plan, request, self._project.snapshot(), self._project.write_waiting)
+            self._worker.submit(BATCH, plan, self._planned, cancelled=self._queue.clear, activity="Diagnosing")
 
     def _planned(self, tasks: list[Task]) -> None:
         self._start(tasks)
@@ -182,3 +184,11 @@ class Batches(QObject):
         self._queue.add_edited(ids)  # they may have been, meanwhile
         self._keep(None)
         self._advance()
+
+
+def _plan(request: BatchRequest, snapshot: Project, save: Callable[[], None], progress: Progress) -> list[Task]:
+    """After the saving: side by side, the two would leave the window a third of the GIL."""
+    with suppress(StorageError):  # the job that saves says so
+        save()
+    progress.check()
+    return request.tasks(snapshot)

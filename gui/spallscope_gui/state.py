@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from spallscope.machine.model import Machine
 from spallscope.project.project import Project
 from spallscope.project.records import Item, Limit, PointKey, Repair, ReportDetails, revised
 from spallscope.project.rules import Rule, rules_from
+from spallscope.recording import Setup
 from spallscope.storage import user_folder
 from spallscope_gui import jobs
 from spallscope_gui.batches import BATCH as BATCH
@@ -79,7 +80,7 @@ class State(QObject):
 
     @property
     def selected(self) -> list[Item]:
-        return [self.project.items[item_id] for item_id in self._selected]
+        return list(map(self.project.items.__getitem__, self._selected))
 
     def snapshot(self) -> Project:
         """For a job to own: the project with all that has been typed or found."""
@@ -164,8 +165,14 @@ class State(QObject):
         return self.edit_each(items, text, partial(revised, **changes))
 
     def edit_setup(self, items: Iterable[Item], **changes: Any) -> bool:
-        edited = cache(partial(replace, **changes))  # many recordings share a set-up
-        return self.edit_each(items, "Change set-up", lambda item: revised(item, setup=edited(item.setup)))
+        edited: dict[int, Setup] = {}  # thousands share a few, and a set-up is slow to hash
+
+        def change(item: Item) -> Item:
+            if id(item.setup) not in edited:
+                edited[id(item.setup)] = replace(item.setup, **changes)
+            return revised(item, setup=edited[id(item.setup)])
+
+        return self.edit_each(items, "Change set-up", change)
 
     def edit_each(self, items: Iterable[Item], text: str, change: Callable[[Item], Item]) -> bool:
         """Those whose results this outdates are diagnosed again."""
@@ -284,7 +291,7 @@ class State(QObject):
         self.view_changed.emit()
 
     def _announce(self) -> None:
-        selected = [item_id for item_id in self._selected if item_id in self.project.items]
+        selected = list(filter(self.project.items.__contains__, self._selected))
         dropped, self._selected = selected != self._selected, selected
         self._show()
         self.items_changed.emit()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
 from operator import attrgetter
 from statistics import median
 
 from spallscope.diagnosis.severity import RATIO_BOUNDARIES
 from spallscope.findings import Diagnosis
+from spallscope.parallel import cached
 from spallscope.project.limits import ACCELERATION, HIGH_FREQUENCY, UNSCALED, VELOCITY, Measure
 from spallscope.project.records import Item, Limit
 
@@ -30,7 +30,7 @@ class UsualLevels:
         known = [value for levels in self._levels if 0 < ((value := getattr(levels, measure.key)) or 0) < math.inf]
         return median(known) if known else math.nan
 
-    @cached_property
+    @cached
     def limits(self) -> dict[str, Limit]:
         """For the overall levels, by their keys."""
         limits = _limits(ACCELERATION, self._acceleration) | _limits(VELOCITY, self.level(VELOCITY), SIGNIFICANT_MM_S)
@@ -41,7 +41,7 @@ class UsualLevels:
         rises = [rise for measure, usual in self._damage_levels if (rise := measure.of(diagnosis) / usual) > 0]
         return min(rises, default=1.0)
 
-    @cached_property
+    @cached
     def _damage_levels(self) -> list[tuple[Measure, float]]:
         overall = ACCELERATION if self._acceleration > 0 else UNSCALED
         return [(measure, self.level(measure)) for measure in (overall, HIGH_FREQUENCY)]

@@ -21,6 +21,7 @@ from msgspec.structs import asdict
 
 from spallscope.machine.model import Machine
 from spallscope.project.contents import Contents, Header
+from spallscope.project.pacing import giving_way
 from spallscope.project.records import Basis, Item, Point, Result, StoredModel
 from spallscope.recording import Setup
 
@@ -73,7 +74,7 @@ def to_records(changes: Contents, folder: Path, stored: Container[str] = ()) -> 
         path = way_to(str(item.path).removesuffix(name)) + name
         return _Item(**vars(item) | {"path": path, "setup": shared(item.setup), "result": result})
 
-    records |= {f"item/{key}": item and _encode(stored_item(item)) for key, item in changes.items.items()}
+    records |= {f"item/{key}": item and _encode(stored_item(item)) for key, item in giving_way(changes.items.items())}
     records |= {f"point/{json.dumps(key)}": each and _encode(each) for key, each in changes.points.items()}
     records |= {f"machine/{name}": each and _encode(shared(each)) for name, each in changes.machines.items()}
     records |= {f"model/{key}": _encode(model) for key, model in changes.models.items()}

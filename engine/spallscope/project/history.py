@@ -5,16 +5,17 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import cached_property
 from itertools import takewhile
+from operator import attrgetter, is_
 from typing import NamedTuple
 
 from spallscope.condition import Condition
 from spallscope.diagnosis.severity import GENERAL_CLASS, ISO_BOUNDARIES
 from spallscope.findings import Status
+from spallscope.parallel import cached
 from spallscope.project.baseline import READINGS, UsualLevels, are_comparable
 from spallscope.project.limits import NO_LIMIT, VELOCITY, Measure, Origin, known_levels
 from spallscope.project.records import Item, Limit, Point, Repair
@@ -38,6 +39,7 @@ class Past(NamedTuple):
 
 
 _NO_PAST = Past()
+_grounds = attrgetter("result", "overrule", "identity", "bearing_id", "sha256", "saved_ns", "on_disk")
 
 
 class Reading(NamedTuple):
@@ -74,16 +76,16 @@ class History:
     readings: tuple[Reading, ...]  # oldest first
     chosen: frozenset[int] = frozenset()  # the ids of the baseline that the user chose
 
-    @cached_property
+    @cached
     def by_id(self) -> dict[int, Reading]:
         return {reading.item.id: reading for reading in self.readings}
 
-    @cached_property
+    @cached
     def judged(self) -> tuple[Reading, ...]:
         """Those with a result."""
         return tuple(reading for reading in self.readings if reading.standing.judged)
 
-    @cached_property
+    @cached
     def latest(self) -> Reading | None:
         """Of several that may be the last, the worst, so that their chance order hides nothing."""
         return max(self._last_round, key=lambda reading: reading.standing.urgency, default=None)
@@ -93,7 +95,7 @@ class History:
         """The last that is surely earlier than the latest."""
         return self.judged[-len(self._last_round) - 1] if len(self.judged) > len(self._last_round) else None
 
-    @cached_property
+    @cached
     def _last_round(self) -> list[Reading]:
         return list(takewhile(lambda reading: _may_be_as_late(reading, self.judged[-1]), reversed(self.judged)))
 
@@ -117,7 +119,7 @@ class History:
             return "Record it again, to check the repair."
         return self.latest.standing.action if self.latest else ""
 
-    @cached_property
+    @cached
     def urgency(self) -> float:
         return self.latest.standing.urgency if self.latest and not self.awaits_check else self.status.rank
 
@@ -166,13 +168,15 @@ class History:
 
 
 def history_of(
-    point: Point, items: Iterable[Item], chosen: Collection[int] = (), previous: History | None = None
+    point: Point, items: Collection[Item], chosen: Collection[int] = (), previous: History | None = None
 ) -> History:
     """Without `chosen` ids, the earliest sound readings are the baseline. What still holds of `previous` is reused.
 
     A repair starts a new history, and so does another serial or bearing id, as on a bench that tests many bearings.
     """
     chosen, repairs = frozenset(chosen), [repair.at for repair in point.repairs]
+    if previous and (previous.point, previous.chosen) == (point, chosen) and (same := _restated(previous, items)):
+        return History(point, same, chosen)
     dated = sorted(((item.recorded_at, item) for item in items), key=lambda pair: (pair[0] or datetime.min, pair[1].id))
     lives = [(bisect_right(repairs, at or datetime.min), item.identity.serial, item.bearing_id) for at, item in dated]
     with_choice = {life for life, (_, item) in zip(lives, dated, strict=True) if item.id in chosen}
@@ -201,6 +205,17 @@ def history_of(
         pasts[life] = after
         readings.append(Reading(item, at, standing, life, before, after))
     return History(point, tuple(readings), chosen)
+
+
+def _restated(previous: History, items: Collection[Item]) -> tuple[Reading, ...]:
+    """Its readings with these items, if they differ in nothing that a history rests on, as after a new set-up."""
+    now = {item.id: item for item in items}
+    readings = []
+    for item, *judged in previous.readings if len(now) == len(previous.readings) else ():
+        if item.id not in now or not all(map(is_, _grounds(item), _grounds(now[item.id]))):
+            return ()
+        readings.append(Reading._make((now[item.id], *judged)))
+    return tuple(readings)
 
 
 def _may_be_as_late(reading: Reading, last: Reading) -> bool:

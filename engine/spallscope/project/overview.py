@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
 
 from spallscope.findings import Status
+from spallscope.parallel import cached
 from spallscope.project.baseline import are_comparable
 from spallscope.project.history import History, Reading
 from spallscope.project.outlook import leading_level
@@ -31,7 +31,7 @@ class MachineRow:
     name: str  # empty for points that were given no machine
     points: Sequence[History]
 
-    @cached_property
+    @cached
     def worst(self) -> History:
         """A point with a result comes before one without."""
         return max(self.points, key=lambda history: (history.latest is not None, history.urgency))
@@ -48,7 +48,7 @@ class MachineRow:
     def urgency(self) -> float:
         return self.worst.urgency
 
-    @cached_property
+    @cached
     def at(self) -> datetime | None:
         """When any of its points was last recorded."""
         return max((each.readings[-1].at for each in self.points if each.readings[-1].at), default=None)
@@ -75,7 +75,7 @@ class MachineRow:
     def change_words(self) -> str:
         return self._compared[1]
 
-    @cached_property
+    @cached
     def _compared(self) -> tuple[Change, str]:
         """At its worst point. A reading that could not tell says nothing of better or worse."""
         history = self.worst

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from datetime import datetime
-from functools import cached_property
 
 from spallscope.findings import Diagnosis, Status
+from spallscope.parallel import cached
 from spallscope.project.contents import Contents
 from spallscope.project.history import History, history_of
 from spallscope.project.overview import MachineRow
@@ -99,14 +99,14 @@ class Plant:
         }
         return sorted(self._rows.values(), key=lambda row: -row.urgency)
 
-    @cached_property
+    @cached
     def _ids_at(self) -> dict[PointKey | None, dict[int, None]]:
         ids: dict[PointKey | None, dict[int, None]] = defaultdict(dict)
         for item in self._contents.items.values():
             ids[item.identity.point_key][item.id] = None
         return ids
 
-    @cached_property
+    @cached
     def _ids_in(self) -> dict[object, list[int]]:
         ids = defaultdict(list)
         for item in self._contents.items.values():

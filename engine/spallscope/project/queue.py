@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from spallscope.project.pacing import giving_way
 from spallscope.project.project import Project
 from spallscope.project.records import Item, Observation, Task
 
@@ -21,7 +22,7 @@ class BatchRequest:
     def tasks(self, project: Project) -> list[Task]:
         """Those that lack a diagnosis that holds."""
         tasks = map(project.task, filter(None, map(project.items.get, sorted(self.wanted | self.edited))))
-        return [task for task in tasks if self._needs(task)]
+        return [task for task in giving_way(tasks) if self._needs(task)]
 
     def _needs(self, task: Task) -> bool:
         if task.item.id in self.wanted:
@@ -51,6 +52,9 @@ class DiagnosisQueue:
         self._started_s = 0.0
         self._observations: list[Observation] = []
 
+    def __len__(self) -> int:
+        return len(self._wanted) + len(self._edited)
+
     def add(self, ids: Iterable[int]) -> None:
         self._wanted.update(ids)
 
@@ -60,7 +64,7 @@ class DiagnosisQueue:
     def hand_over(self, item: Item | None) -> bool:
         """Note what is in hand now. Returns whether something that waited for it may go on."""
         before, self._in_hand = self._in_hand, item
-        return bool(before and not (item and item.id == before.id) and (self._wanted or self._edited))
+        return bool(before and not (item and item.id == before.id) and self)
 
     def take(self) -> BatchRequest:
         if item := self._in_hand:
@@ -69,7 +73,7 @@ class DiagnosisQueue:
         request = BatchRequest(frozenset(self._wanted - waiting), frozenset(self._edited - waiting))
         self._wanted &= waiting
         self._edited &= waiting
-        if item and (self._wanted or self._edited):
+        if item and self:
             self.note_started([item.id])
         return request
 
@@ -87,7 +91,7 @@ class DiagnosisQueue:
 
     def finish(self) -> RunSummary | None:
         """None while part of the run is still in hand."""
-        if self._wanted or self._edited:
+        if self:
             return None
         items, self._run = list(filter(None, map(self._project.items.get, self._run))), set()
         return RunSummary(time.monotonic() - self._started_s, len(items), sum(item.verdict is None for item in items))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spallscope.condition import BearingLabel, Condition
 from spallscope.errors import InputError
 from spallscope.findings import Diagnosis, Focus, Grade
+from spallscope.parallel import cached
 from spallscope.recording import Entry, Setup
 from spallscope.units import require_positive
 from spallscope.version import __version__
@@ -104,7 +104,7 @@ class StoredModel:
     trained_on: tuple[int, ...] = ()  # ids of items
     digest: str = ""  # of the labels, set-ups and files that it learnt from, to notice when they change
 
-    @cached_property
+    @cached
     def model(self) -> Model:
         """Decoded on first use, which imports the learning code: call it from a job."""
         from spallscope.learning.model_file import from_bytes

@@ -13,6 +13,7 @@ from spallscope.diagnosis.severity import RATIO_BOUNDARIES
 from spallscope.diagnosis.status import status_and_action, worst_first
 from spallscope.findings import Diagnosis, Finding, Grade, Severity, Status
 from spallscope.messages import Message, verbatim
+from spallscope.parallel import cached
 from spallscope.project.baseline import UsualLevels, are_comparable
 from spallscope.project.limits import Breach, breaches, status_by
 from spallscope.project.records import Item, Overrule, Point
@@ -70,7 +71,7 @@ class Standing:
         """The worst finding on the bearing."""
         return _damage_among(self.findings) if self.grade else None
 
-    @property
+    @cached
     def urgency(self) -> float:
         """Larger is worse. A reading without a result comes last."""
         return self.judged.urgency if self.judged else -1.0

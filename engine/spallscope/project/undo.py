@@ -61,8 +61,9 @@ class UndoStack:
 
     def _reversibly(self, changes: Contents) -> Contents:
         reverse = self._apply(changes)
+        kept = self._contents.items
         for item_id, past in reverse.items.items():
-            if past and past.result and item_id in self._contents.items:  # the latest result is kept, so this can go
+            if past and past.result and item_id in kept:  # the latest result is kept, so this can go
                 reverse.items[item_id] = revised(past, result=None)
         return reverse
 

@@ -46,7 +46,8 @@ class SameFor(QWidget):
         self._typed = {name: value for name, value in (self._typed | dict(changes)).items() if value is not None}
 
     def refresh(self) -> None:
-        self._forget_if_moved_on()
+        if self._typed:
+            self._forget_if_moved_on()
         others, own = len(self._lacking(own_files=False)), len(self._lacking(own_files=True))
         self.file_link.setVisible(own > 0)
         self.all_link.setVisible(others > own)

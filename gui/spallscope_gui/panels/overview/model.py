@@ -10,7 +10,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from spallscope.findings import Status
-from spallscope_gui.panels.overview.rows import Key, MachineLine, Row, UnplacedLine, top_rows
+from spallscope.project.records import Item
+from spallscope_gui.panels.overview.rows import Key, MachineLine, Row, UnplacedLine, key_of, top_rows
 from spallscope_gui.panels.tables import ROOT, Index
 from spallscope_gui.state import State
 from spallscope_gui.widgets import plain_tooltip
@@ -67,6 +68,14 @@ class OverviewModel(QAbstractTableModel):
         while key and key not in self.places:
             key = key[:-1]
         return self.places.get(key)
+
+    def places_of(self, items: Iterable[Item]) -> list[int]:
+        """Of the rows that show or hold these readings. Thousands are mostly of machines that are folded."""
+        folded = {key[0]: place for key, place in self.places.items() if key[0] and key[:1] not in self.unfolded}
+        places = (
+            folded[name] if (name := item.identity.machine) in folded else self.nearest(key_of(item)) for item in items
+        )
+        return [place for place in dict.fromkeys(places) if place is not None]
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)

@@ -12,7 +12,7 @@ from spallscope_gui import theme
 from spallscope_gui.adding import ADD
 from spallscope_gui.panels.overview.model import CHANGE, DATE, FINDING, NAME, STATUS, OverviewModel
 from spallscope_gui.panels.overview.painter import OverviewPainter, text_start
-from spallscope_gui.panels.overview.rows import Key, Row, key_of
+from spallscope_gui.panels.overview.rows import Key, Row
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.panels.tables import PADDING, TEXT, filter_field, row_table, select_rows
 from spallscope_gui.state import State
@@ -200,9 +200,8 @@ class Overview(Panel):
 
     def _mirror_selection(self) -> None:
         """Rows that have been renamed or chosen elsewhere are found by the selected readings."""
-        nearest = self.model.nearest
-        places = [place for key in self._chosen if (place := nearest(key)) is not None]
-        places = places or [place for item in self.state.selected if (place := nearest(key_of(item))) is not None]
+        places = [place for key in self._chosen if (place := self.model.nearest(key)) is not None]
+        places = places or self.model.places_of(self.state.selected)
         self._mirroring = True
         select_rows(self.table, list(dict.fromkeys(places)))
         self._mirroring = False
