@@ -56,10 +56,24 @@ def _beside(item: Item, entry: Entry) -> Item:
     return on_channel(other, entry.channel, entry.channel) if entry.channel else other
 
 
-def _usual_setups(project: Project) -> dict[str, Setup]:
-    """By machine: its description, and the rate that was last typed for it."""
+def _usual_setups(project: Project, folder: Path) -> dict[str, Setup]:
+    """By machine, of the project or of the folder's machine files: its description, and its last typed rate."""
+    from spallscope.project.intake import machines_in
+
     rates = {item.identity.machine: item.setup.fs_hz for item in project.items.values()}
-    return {name: Setup(rates.get(name), machine=project.machines.get(name)) for name in project.machine_names}
+    machines = {machine.name: machine for machine in machines_in(folder)} | dict(project.machines)
+    return {name: Setup(rates.get(name), machine=machines.get(name)) for name in (*project.machine_names, *machines)}
+
+
+def _set_up_earlier(project: Project, new: Sequence[Item]) -> Item | None:
+    """The latest recording that has a set-up, from the same folder if there is one."""
+    ids, folder = {item.id for item in new}, new[0].path.parent
+    earlier = (
+        item
+        for item in project.items.values()
+        if item.id not in ids and (item.setup.fs_hz or item.setup.rpm or item.setup.bearing)
+    )
+    return max(earlier, key=lambda item: (item.path.parent == folder, item.id), default=None)
 
 
 class Adder(QObject):
@@ -114,14 +128,18 @@ class Adder(QObject):
         entries = [replace(item.entry, label=item.label) for item in items]
         dialog = ImportDialog(entries, self._state.worker, self._window, labels or {}, outlines or {})
         project = self._state.project
-        if new and project.machine_names:
-            dialog.offer_machines(_usual_setups(project))
+        if usual := _usual_setups(project, new[0].path.parent) if new else {}:
+            dialog.offer_machines(usual)
+        if new and (earlier := _set_up_earlier(project, new)):
+            dialog.offer_setup(earlier.path.name, earlier.setup)
 
         def placed(item: Item) -> Item:
             name = dialog.machine.value
-            return on_machine(item, name, project.machines.get(name)) if name else item
+            return on_machine(item, name, usual[name].machine) if name else item
 
         def accepted() -> None:
+            if (name := dialog.machine.value) and usual[name].machine != project.machines.get(name):
+                self._state.set_machine(name, usual[name].machine)
             given = dict(zip((item.id for item in items), dialog.entries(), strict=True))
             by_path = {item.path: item for item in items}
             fresh = [placed(_beside(by_path[entry.path], entry)) for entry in dialog.added()]

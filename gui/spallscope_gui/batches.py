@@ -44,6 +44,7 @@ class Batches(QObject):
         project.saves_later = True
         self._project, self._queue = project, DiagnosisQueue(project)
         self._shown: ItemAnalysis | None = None
+        self.spans_files = False  # whether the latest batch is of more than one file
         self._unshown = False
         self._nothing_due = ""  # what to say if the next batch proves empty
 
@@ -153,6 +154,7 @@ class Batches(QObject):
         if len(request) < MANY:
             self._start(request.tasks(self._project))
         else:
+            self.spans_files = True
             plan = partial(_plan, request, self._project.snapshot(), self._project.write_waiting)
             self._worker.submit(BATCH, plan, self._planned, cancelled=self._queue.clear, activity="Diagnosing")
 
@@ -164,6 +166,7 @@ class Batches(QObject):
         nothing_due, self._nothing_due = self._nothing_due, ""
         if tasks:
             ids = [task.item.id for task in tasks]
+            self.spans_files = any(task.item.path != tasks[0].item.path for task in tasks)
             self._queue.note_started(ids)
             self._worker.submit(
                 BATCH,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
@@ -22,6 +23,9 @@ from spallscope_gui.session import Session
 from spallscope_gui.state import State
 from spallscope_gui.watcher import Watcher
 from spallscope_gui.widgets import counted
+
+if TYPE_CHECKING:
+    from spallscope_gui.machine_editor.dialog import MachineDialog
 
 PROJECT_FILES = f"Spallscope projects (*{SUFFIX})"
 
@@ -41,7 +45,8 @@ class Commands(QObject):
         self.copied_setup: Setup | None = None
         state.overrule_requested.connect(lambda: self.overrule(state.selected[:1]))
         state.describe_requested.connect(self.describe_machine)
-        self.adder.machine_file_added.connect(self.describe_machine)
+        state.sensors_requested.connect(lambda: self.describe_machine().form.show_sensors())
+        self.adder.machine_file_added.connect(lambda file: self.describe_machine().show_file(file))
 
     def add_files(self) -> None:
         # Acquisition software names files as it likes, so none is hidden.
@@ -88,13 +93,11 @@ class Commands(QObject):
         if items:
             OverruleDialog(self._state, items, self._window).open()
 
-    def describe_machine(self, file: Path | None = None) -> None:
+    def describe_machine(self) -> MachineDialog:
         from spallscope_gui.machine_editor.dialog import edit_machine
 
         self._state.selection_leaving.emit()
-        editor = edit_machine(self._state, self._state.selected, self._window)
-        if file:
-            editor.show_file(file)
+        return edit_machine(self._state, self._state.selected, self._window)
 
     def import_bearings(self) -> None:
         from spallscope_gui.dialogs.bearing_import import import_bearings_dialog

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -18,6 +19,9 @@ from spallscope_gui.panels.registry import TABS
 from spallscope_gui.state import State
 from spallscope_gui.widgets import icon_button, plain_tooltip
 from spallscope_gui.workspace import Page, Workspace
+
+if TYPE_CHECKING:
+    from spallscope_gui.panels.methods.tabs import ClusteringTab
 
 
 class Menus(QObject):
@@ -125,6 +129,7 @@ class Menus(QObject):
         self._add(menu, "&Place new files like these", lambda: state.learn_rules(state.selected), when=some)
         self._add(menu, "&Forget how files are placed", lambda: state.set_rules([]), when=lambda: state.project.rules)
         menu.addSeparator()
+        self._add(menu, "&Sort a batch of like units", self._sort_batch, when=self._any)
         self._add(menu, "&Import bearings…", commands.import_bearings)
 
     def _fill_view(self, menu: QMenu) -> None:
@@ -199,6 +204,10 @@ class Menus(QObject):
     def _turn_to(self, page: Page) -> None:
         """Asking for the page that is on show leads back to the plots."""
         self._workspace.show_page(Page.PLOTS if self._workspace.page is page else page)
+
+    def _sort_batch(self) -> None:
+        cast("ClusteringTab", self._workspace.panel("Clustering")).show_sorting()
+        self._workspace.show_tab("Clustering")
 
     def _set_theme(self, mode: theme.Mode) -> None:
         self._state.settings.setValue("theme", mode.value)

@@ -48,6 +48,7 @@ class State(QObject):
     tab_requested = Signal(str)
     overrule_requested = Signal()
     describe_requested = Signal()
+    sensors_requested = Signal()  # the same, opened at the sensors
     baseline_requested = Signal()
     said = Signal(str)
     warned = Signal(str)
@@ -81,6 +82,10 @@ class State(QObject):
     @property
     def selected(self) -> list[Item]:
         return list(map(self.project.items.__getitem__, self._selected))
+
+    @property
+    def is_diagnosing_many_files(self) -> bool:
+        return self.worker.is_running(BATCH) and self._batches.spans_files
 
     def snapshot(self) -> Project:
         """For a job to own: the project with all that has been typed or found."""

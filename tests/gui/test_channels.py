@@ -1,10 +1,12 @@
 """Files with several channels, such as a sensor's three axes."""
 
 import csv
+import json
 
 import pytest
 from PySide6.QtWidgets import QPushButton
 
+from spallscope.cli.main import main
 from spallscope.condition import Condition
 from spallscope.findings import Status
 from spallscope.machine.file import write_machine
@@ -17,7 +19,7 @@ from spallscope_gui.channels import echo_words
 from spallscope_gui.dialogs.import_dialog import ImportDialog
 from spallscope_gui.machine_editor.dialog import MachineDialog
 from spallscope_gui.report.subjects import action_of, subjects_of
-from tests.gui.driving import pick, settle, type_into, write_axes, write_simulated
+from tests.gui.driving import pick, settle, trigger, type_into, write_axes, write_simulated
 
 SOUND, DAMAGED = Condition.HEALTHY, Condition.OUTER_RACE
 PUMP = Machine("Pump", bearings=(MountedBearing("DE", "shaft"),), sensors=(Sensor("x", "DE"), Sensor("y", "DE")))
@@ -61,13 +63,24 @@ def test_a_sound_axis_passes_no_machine_that_another_finds_damaged(qtbot, pump, 
     assert project.action(x, project.standing(x)) == passing
 
 
-def test_damage_on_every_channel_leads_to_saying_where_the_sensors_are(qtbot, pump):
-    window, x, _ = pump(DAMAGED, DAMAGED)
+@pytest.mark.parametrize(("words", "bearings"), [("All at one bearing", 1), ("Each at its own", 3)])
+def test_damage_on_every_channel_leads_to_saying_where_the_sensors_are(qtbot, pump, words, bearings):
+    window, x, *_ = pump(DAMAGED, DAMAGED, DAMAGED)
     project = window.state.project
     assert " y" in echo_words(project, x, project.standing(x).worst)
     window.card.panel().findings.findChildren(QPushButton)[-1].click()
     settle(qtbot, window.state)
-    window.findChild(MachineDialog).reject()
+    dialog = window.findChild(MachineDialog)
+    assert dialog.form.buttons[words].isVisible()
+    dialog.form.buttons[words].click()
+    dialog.form.name.setText("Pump")
+    dialog.accept()
+    settle(qtbot, window.state)
+    machine = project.machines["Pump"]
+    places = {sensor.bearing for sensor in machine.sensors}
+    assert len(places) == bearings
+    assert {each.type for each in machine.bearings if each.name in places} == {x.setup.bearing}
+    assert project.overview()[0].worst.latest.standing.worst.component in places
 
 
 def test_what_is_typed_for_one_channel_is_offered_to_those_that_lack_it(qtbot, launch, tmp_path):
@@ -95,7 +108,7 @@ def test_units_with_several_channels_are_sorted_by_one_at_a_time(qtbot, launch, 
     for number in range(5):
         write_axes(tmp_path / "batch" / f"{number}.npz", SOUND, DAMAGED, number=number)
     window = launch(tmp_path / "batch")
-    window.show_tab("Clustering")
+    trigger(window, "Sort a batch of like units")
     settle(qtbot, window.state)
     view, sorted_by = window.panel("Clustering").view, []
     for choice in range(3):
@@ -103,6 +116,20 @@ def test_units_with_several_channels_are_sorted_by_one_at_a_time(qtbot, launch, 
         settle(qtbot, window.state)
         sorted_by.append("".join(item.channel for item in view.answer.items))
     assert sorted_by == ["xxxxx", "yyyyy", "xy" * 5]
+    view.switch.buttons["Map"].click()
+    trigger(window, "Sort a batch of like units")
+    settle(qtbot, window.state)
+    assert view.channel.isVisible()
+
+
+@pytest.mark.parametrize(("options", "channel"), [([], "x"), (["--channel", "y"], "y")])
+def test_the_command_sorts_them_by_one_channel_too(tmp_path, capsys, options, channel):
+    for number in range(3):
+        write_axes(tmp_path / f"{number}.npz", SOUND, DAMAGED, number=number)
+    assert main(["sort", str(tmp_path), "--json", *options]) == 0
+    printed = capsys.readouterr()
+    assert [each["channel"] for each in json.loads(printed.out)["recordings"]] == [channel] * 3
+    assert ("--channel" in printed.err) == (not options)
 
 
 def test_a_dropped_machine_file_describes_the_recordings_with_it_or_else_those_selected(qtbot, launch, tmp_path):
@@ -143,3 +170,17 @@ def test_a_new_set_up_reads_and_draws_nothing_again_and_diagnoses_each_channel_o
     settle(qtbot, window.state)
     assert (sorted(examined), window.panel("Signal").stack.spectrum.spectrum) == (["x", "y", "z"], drawn)
     assert not any(map(window.state.project.staleness, window.state.selected))
+
+
+def test_the_row_on_show_stays_in_sight_when_its_own_file_is_diagnosed_again(qtbot, launch, tmp_path):
+    setups = [write_axes(tmp_path / "round" / f"{number}.npz", DAMAGED, DAMAGED, number=number) for number in range(12)]
+    window = launch(tmp_path / "round")
+    state, table = window.state, window.browser.table
+    state.edit_setup(state.project.items.values(), **vars(setups[0]))
+    settle(qtbot, state)
+    state.select(window.browser.listed[0].id)
+    settle(qtbot, state)
+    state.edit_setup(state.project.channels_of(state.view.item), fs_hz=1.0)
+    settle(qtbot, state)
+    assert table.currentIndex().row() >= 22
+    assert table.viewport().rect().intersects(table.visualRect(table.currentIndex()))

@@ -1,5 +1,6 @@
 """An analyst who tries everything in the Signal and Trend tabs, in any order and without waiting."""
 
+import os
 import random
 from datetime import datetime
 
@@ -21,7 +22,7 @@ KEYS = [Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Plus, Qt.Key.Key_Minus, Qt
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [0])
+@pytest.mark.parametrize("seed", [int(os.environ.get("SPALLSCOPE_SEED", "0"))])
 def test_any_order_of_actions_ends_with_the_selected_recording_drawn(qtbot, state, add, seed, monkeypatch, tmp_path):
     monkeypatch.setattr(listening, "PLAYERS", ())
     rng, window = random.Random(seed), QWidget()

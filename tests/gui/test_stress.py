@@ -12,14 +12,18 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QMenu, QTabBa
 
 from spallscope.condition import LABELS, Condition
 from spallscope.findings import Focus
+from spallscope.machine.file import write_machine
 from spallscope.project.judging import analyse_task
 from spallscope.project.project import Project
+from spallscope_gui.adding import ADD
+from spallscope_gui.dialogs.import_dialog import ImportDialog
 from spallscope_gui.dialogs.overrule_dialog import OverruleDialog
 from spallscope_gui.housekeeping import collect_garbage
 from spallscope_gui.machine_editor.dialog import MachineDialog
 from spallscope_gui.panels.registry import TABS
 from spallscope_gui.workspace import Page
-from tests.gui.driving import click_row, pick, settle, trigger, type_into, write_bench
+from tests.gui.driving import click_row, pick, settle, trigger, type_into, write_axes, write_bench, write_simulated
+from tests.gui.test_channels import PUMP
 
 ACTIONS = int(os.environ.get("SPALLSCOPE_ACTIONS", "150"))
 SEED = int(os.environ.get("SPALLSCOPE_SEED", "1"))
@@ -36,6 +40,10 @@ class RandomUser:
         self.qtbot, self.launch, self.folder = qtbot, launch, folder
         self.rng = random.Random(SEED)
         self.window = launch(write_bench(folder, LABELS * 2))
+        for number, conditions in enumerate([LABELS[:3], LABELS[:1] * 2, LABELS[1:2] * 2]):
+            write_axes(folder / "axes" / f"{number}.npz", *conditions, number=number)
+            write_simulated(folder / "bare" / f"{number}.npy", conditions[0], 20 + number)
+        write_machine(PUMP, folder / "bare" / "pump.toml")
 
     def act(self):
         weights = {
@@ -52,6 +60,7 @@ class RandomUser:
             self.overrule: 2,
             self.filter: 2,
             self.add_again: 3,
+            self.add_bare_files: 3,
             self.unplug: 1,
             self.switch_theme: 0.2,
             self.restart: 0.4,
@@ -77,6 +86,7 @@ class RandomUser:
                 *("Undo", "Undo", "Redo", "Remove from project", "Diagnose all", "Cancel the running job", "Table"),
                 *("Next", "Previous", "Select all", "Copy set-up", "Paste set-up", "Healthy", "Cage", "No label"),
                 *("Overview", "Plots", "Place new files like these", "Forget how files are placed"),
+                "Sort a batch of like units",
             ]
         )
         self.window.menus.actions[words].trigger()
@@ -123,11 +133,15 @@ class RandomUser:
     def describe(self):
         if self.window.state.selected:
             trigger(self.window, "Describe the machine")
-            dialog = self.window.findChildren(MachineDialog)[-1]
-            for _ in range(6):
-                self.operate(dialog.form)
-            dialog.form.name.setText(self.rng.choice(["Pump", "Pump", "<b>axle & 7", ""]))
-            dialog.accept()
+            self.fill_in(self.window.findChildren(MachineDialog)[-1])
+
+    def fill_in(self, dialog):
+        self.qtbot.wait(self.rng.choice([0, 30]))  # for its channels, or not
+        for _ in range(6):
+            self.operate(dialog.form)
+        dialog.neighbours_box.setChecked(self.rng.random() < 0.5)
+        dialog.form.name.setText(self.rng.choice(["Pump", "Pump", "<b>axle & 7", ""]))
+        dialog.accept()
 
     def change_setup(self):
         form = self.window.setup.form
@@ -170,6 +184,18 @@ class RandomUser:
 
     def add_again(self):
         self.window.commands.adder.open_paths([self.folder / "sheet.csv"])
+
+    def add_bare_files(self):
+        """With several channels, with no rate, or a machine file: and it answers what they ask."""
+        names = self.rng.sample(["axes", "axes/0.npz", "bare", "bare/1.npy", "bare/pump.toml"], self.rng.randint(1, 2))
+        self.window.commands.adder.open_paths([self.folder / name for name in names])
+        self.qtbot.waitUntil(lambda: not self.window.state.worker.is_running(ADD), timeout=60_000)
+        for dialog in filter(QDialog.isVisible, self.window.findChildren(MachineDialog)):
+            self.fill_in(dialog)
+        for dialog in filter(QDialog.isVisible, self.window.findChildren(ImportDialog)):
+            for _ in range(3):
+                self.operate(dialog.form.parentWidget())
+            dialog.accept()
 
     def unplug(self):
         unplugged = self.folder.with_name("unplugged")

@@ -62,7 +62,27 @@ def _entries(options: argparse.Namespace, progress: Progress) -> list[Entry]:
     for path in options.paths:
         files = find_recordings(path, progress.muted()) if is_folder(path) else [path]
         entries += sheet_entries(path) if is_sheet(path) else map(Entry, files)
-    return [replace(each, channel=each.channel or options.channel, setup=each.setup.over(given)) for each in entries]
+    channel = options.channel or _first_of_several(entries, progress)
+    return [replace(each, channel=each.channel or channel, setup=each.setup.over(given)) for each in entries]
+
+
+def _first_of_several(entries: list[Entry], progress: Progress) -> str | None:
+    """Units are compared on one channel. It is given by its number, as names may differ from file to file."""
+    from spallscope.readers.files import read_file
+    from spallscope.readers.loading import vibration_channels
+
+    first = next((each for each in entries if not (each.channel or each.setup.machine)), None)
+    if first is None:
+        return None
+    try:
+        contents = read_file(first.path, progress.muted(), first.setup.read_as)
+    except SpallscopeError:  # it is reported when it is loaded
+        return None
+    channels = vibration_channels(contents, first.setup)
+    if len(channels) < 2:
+        return None
+    warn(f"Sorted by {channels[0].name}, the first of {len(channels)} channels: --channel chooses another.")
+    return str(contents.channels.index(channels[0]) + 1)
 
 
 def _as_text(sorting: Sorting, files: list[str]) -> str:

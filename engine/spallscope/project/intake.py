@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from spallscope.condition import BearingLabel
 from spallscope.demo import is_simulated
 from spallscope.errors import InputError, SpallscopeError
 from spallscope.machine.file import read_machine
+from spallscope.machine.model import Machine
 from spallscope.progress import SILENT, Progress
 from spallscope.project.machines import is_machine_file, point_of
 from spallscope.project.records import NO_SETUP, Identity, Item, revised
@@ -52,6 +54,20 @@ def fingerprinted(item: Item, progress: Progress = SILENT) -> Item:
     return replace(item.holding(on_disk), simulated=item.simulated or is_simulated(item.path))
 
 
+def machines_in(folder: Path) -> list[Machine]:
+    """Those that its machine files describe. Other TOML files are passed over."""
+    machines = []
+    for path in sorted(folder.glob("*.toml")):
+        with suppress(SpallscopeError):
+            machines.append(_named_machine(path))
+    return machines
+
+
+def _named_machine(path: Path) -> Machine:
+    machine = read_machine(path)
+    return replace(machine, name=machine.name or path.stem)
+
+
 def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arrival | SpallscopeError]:
     """Everything that these paths name. A file that cannot be read arrives too, so that its row can say why.
 
@@ -62,8 +78,7 @@ def gather(paths: Sequence[Path], progress: Progress = SILENT) -> Iterator[Arriv
     for path in paths:
         try:
             if is_machine_file(path):
-                machine = read_machine(path)
-                described_by = Setup(machine=replace(machine, name=machine.name or path.stem))
+                described_by = Setup(machine=_named_machine(path))
                 continue
             for found in _listed(path, progress):
                 if isinstance(found, Arrival):

@@ -74,7 +74,8 @@ class Breach:
 
     @property
     def words(self) -> str:
-        value, limit = (f"{number:.4g} {self.measure.unit}".strip() for number in (self.value, self.limit))
+        digits = 4 if f"{self.value:.3g}" == f"{self.limit:.3g}" or self.value >= 999 else 3
+        value, limit = (f"{number:.{digits}g} {self.measure.unit}".strip() for number in (self.value, self.limit))
         whose = "your" if self.origin is Origin.OWN else "the baseline's"
         return f"{self.measure.words}: {value}, over {whose} {'alarm' if self.alarm else 'warning'} limit of {limit}."
 

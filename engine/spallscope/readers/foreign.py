@@ -46,5 +46,7 @@ def unsupported(path: Path) -> ReadError:
     has_config = any((path.parent / name).exists() for name in ("device_config.json", "DeviceConfig.json"))
     if path.suffix.lower() == ".dat" and (has_config or re.match(r"(?i)(iis[23]d|ism330|lsm6d)\w+$", path.stem)):
         return ReadError(f"it is {_STWIN}")
+    if path.suffix.lower() == ".toml":
+        return ReadError("it is no recording: give a machine file with --machine, or in a run sheet's machine_file")
     names = ", ".join(sorted(known.name for known in all_formats()))
     return ReadError(f"it is not a format that Spallscope opens ({names})")

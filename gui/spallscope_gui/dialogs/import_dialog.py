@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QLayout,
+    QSizePolicy,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -42,7 +43,7 @@ from spallscope_gui.dialogs.import_reading import ReadingPanel
 from spallscope_gui.dialogs.import_speeds import speeds_in_names
 from spallscope_gui.panels.fields import Choice
 from spallscope_gui.panels.setup_form import SetupForm
-from spallscope_gui.widgets import Card, ElidedLabel, InlineError, Label, counted, plain_tooltip
+from spallscope_gui.widgets import Card, ElidedLabel, InlineError, Label, button, counted, plain_tooltip
 from spallscope_gui.worker import Worker
 
 OUTLINE_JOB, PREVIEW_JOB = "import outlines", "import preview"
@@ -88,6 +89,10 @@ class ImportDialog(Dialog):
         self.form = SetupForm()
         self.machine = Choice([("None", "")])
         self._usual: Mapping[str, Setup] = {}
+        self.same_as_link = button("", lambda: self._preset_chosen(self._earlier), "link")
+        self.same_as_link.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.same_as_link.hide()
+        self._earlier = Preset("", Setup())
         self.speeds_box = QCheckBox("Take the speeds from the names")
         self.speeds_box.hide()
         self.speeds_hint = Label("", "muted", wrap=True)
@@ -119,6 +124,12 @@ class ImportDialog(Dialog):
         self.machine.offer([("None", ""), *((name, name) for name in usual)])
         self.form.grid.add("Machine", self.machine, tip="Optional. The one that all these files were recorded on.")
         self.machine.chosen.connect(self._machine_chosen)
+
+    def offer_setup(self, name: str, setup: Setup) -> None:
+        """That of a recording which was set up earlier, to be taken in one click."""
+        self._earlier = Preset(name, replace(setup, machine=None, read_as=None))
+        self.same_as_link.setText(f"Same as {name}".replace("&", "&&"))
+        self.same_as_link.show()
 
     def entries(self) -> list[Entry]:
         """The entries that were given, in their order, with the user's answers and confirmed labels."""
@@ -171,7 +182,8 @@ class ImportDialog(Dialog):
         preview_card.body.addWidget(self.pane, 1)
         preview_card.body.addWidget(self.reading)
         preview_card.body.addWidget(self.notice)
-        for widget in (Label("Set-up", "heading"), self.reach, self.form, self.speeds_box, self.speeds_hint):
+        heading = Label("Set-up", "heading")
+        for widget in (heading, self.reach, self.same_as_link, self.form, self.speeds_box, self.speeds_hint):
             self._setup_card.body.addWidget(widget)
         self._setup_card.body.addStretch(1)
         self._setup_card.body.addWidget(self.presets)
@@ -322,7 +334,10 @@ class ImportDialog(Dialog):
         outline, lacking = self._answers.outlines.get(self._path), any(map(self._answers.lacks_rate, paths))
         file_rpm = outline.rpm if outline else None
         tachometers = self.pane.preview.head.tachometers if self.pane.preview else ()
-        self.form.show_setups(setups, recording, rate_missing=lacking, file_rpm=file_rpm, tachometers=tachometers)
+        no_unit = outline is not None and not any(each.unit for each in outline.channels)
+        self.form.show_setups(
+            setups, recording, rate_missing=lacking, unit_missing=no_unit, file_rpm=file_rpm, tachometers=tachometers
+        )
         self.notice.say(" ".join(warnings[:3]))
 
     def _as_it_would_load(self) -> tuple[Recording | None, tuple[str, ...]]:

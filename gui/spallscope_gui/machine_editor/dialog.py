@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialogButtonBox, QLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLayout, QWidget
 
 from spallscope.errors import InputError, SpallscopeError
 from spallscope.machine.file import read_machine, write_machine
@@ -22,7 +22,7 @@ from spallscope_gui.machine_editor.channels import channels_in
 from spallscope_gui.machine_editor.form import MachineForm
 from spallscope_gui.machine_editor.sharing import MOST_TRIED, LikeMachines, NewFiles
 from spallscope_gui.state import State
-from spallscope_gui.widgets import button
+from spallscope_gui.widgets import button, counted
 
 KINDS = "Machine files (*.toml)"
 SIZE = (1200, 640)
@@ -47,6 +47,11 @@ class MachineDialog(Dialog):
             for item in project.items.values()
             if (item.identity.machine == self._name if item.identity.machine else item.id in ids or item.path in paths)
         ]
+        own, folders = {item.id for item in self._items}, {path.parent for path in paths}
+        unplaced = [item for item in project.unplaced if item.id not in own]
+        self._neighbours = [item for item in unplaced if item.path.parent in folders]
+        files = counted(len({item.path for item in self._neighbours}), "other file")
+        self.neighbours_box = QCheckBox(f"Put the {files} in the same folder on this machine too")
         self.form = MachineForm()
         self.form.name.setText(self._name)
         if described := project.machines.get(self._name):
@@ -54,11 +59,12 @@ class MachineDialog(Dialog):
         else:
             self.form.start_simply(self._items[0].setup if self._items else NO_SETUP)
         self.like_machines = LikeMachines(sorted(set(project.machine_names) - {"", self._name}), project.machines)
-        own = {item.id for item in self._items}
-        self.new_files = NewFiles(project.rules, [item for item in project.unplaced if item.id not in own])
+        self.new_files = NewFiles(project.rules, unplaced)
         self.form.tabs.addTab(self.new_files, "New files")
         self.form.tabs.addTab(self.like_machines, "Like machines")
         self.body.addWidget(self.form)
+        self.body.addWidget(self.neighbours_box, alignment=Qt.AlignmentFlag.AlignRight)
+        self.neighbours_box.setVisible(bool(self._neighbours))
         self.open_button, self.save_button = button("Open file…", self._open), button("Save file…", self._save)
         for each in (self.open_button, self.save_button):
             self.buttons.addButton(each, QDialogButtonBox.ButtonRole.ResetRole)
@@ -70,6 +76,7 @@ class MachineDialog(Dialog):
 
         self.form.changed.connect(self.error.say)
         self.form.tabs.currentChanged.connect(self._show_rules)
+        self.neighbours_box.toggled.connect(self._show_rules)
         state.project_changed.connect(self.reject)
         if readable := next((item for item in reversed(self._items) if not item.missing), None):
             work = partial(channels_in, readable)
@@ -96,7 +103,7 @@ class MachineDialog(Dialog):
             return
         self._learn(machine)
         copies, rules = self.like_machines.chosen, self.new_files.rules
-        if self._state.set_machine(machine.name, machine, self._items, copies, rules):
+        if self._state.set_machine(machine.name, machine, self._chosen(), copies, rules):
             super().accept()
 
     def show_file(self, path: Path) -> None:
@@ -108,13 +115,16 @@ class MachineDialog(Dialog):
             self.form.show_machine(machine)
             self.form.name.setText(self.form.name.text() or machine.name or path.stem)
 
+    def _chosen(self) -> list[Item]:
+        return self._items + self._neighbours if self.neighbours_box.isChecked() else self._items
+
     def _show_rules(self) -> None:
         if self.form.tabs.currentWidget() is self.new_files:
             with suppress(InputError):
                 self._learn(self.form.draft.machine(name=self.form.name.text().strip()))
 
     def _learn(self, machine: Machine) -> None:
-        examples = [on_machine(item, machine.name, machine) for item in self._items[-MOST_TRIED:]]
+        examples = [on_machine(item, machine.name, machine) for item in self._chosen()[-MOST_TRIED:]]
         self.new_files.learn_from(examples if machine.name else [])
 
     def _open(self) -> None:

@@ -86,6 +86,22 @@ class Draft:
         driver = shafts[shafts.index(loose) - 1] if loose else shafts[-1]
         return self.add(kind, **{"shafts": driver, "shafts 2": loose or self.add_shaft(name)})
 
+    def place_sensors_together(self) -> None:
+        """As the axes of one sensor are: those without a place join the first that has one."""
+        places = [each["bearing"] for each in self.of(Sensor) if each["bearing"]] or self.of(MountedBearing)
+        for sensor in self.of(Sensor):
+            sensor.values["bearing"] = sensor["bearing"] or places[0]
+
+    def place_sensors_apart(self) -> None:
+        """Along one shaft, with bearings added as needed. One without a type takes that of the first."""
+        first = self.of(MountedBearing)[0]
+        free = [each for each in self.of(MountedBearing) if not self.on(each, Sensor)]
+        for sensor in (each for each in self.of(Sensor) if not each["bearing"]):
+            bearing = free.pop(0) if free else self.add(MountedBearing, shaft=first["shaft"])
+            sensor.values["bearing"] = bearing
+            if not bearing["type"]:
+                bearing.values.update(type=first["type"], outer_ring_turns=first["outer_ring_turns"])
+
     def remove(self, part: Part) -> None:
         """What is mounted on it goes too. A sensor or the tachometer only loses its place."""
         self.parts.remove(part)

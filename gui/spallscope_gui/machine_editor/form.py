@@ -49,6 +49,7 @@ _TABS: dict[str, tuple[str, tuple[type, ...]]] = {
     "Sensors": ("Say at which bearing each channel was recorded.", (Sensor, Tacho)),
 }
 _SAME_TYPE = "Same type for the rest"
+_ONE_BEARING, _BEARING_EACH = "All at one bearing", "Each at its own"
 
 
 class MachineForm(QWidget):
@@ -125,6 +126,10 @@ class MachineForm(QWidget):
             for channel in found.tachometers[:1]:
                 self.draft.add(Tacho, channel=channel, pulses_per_turn=number_text(found.pulses_per_turn))
         self._rebuild("Sensors")
+        self._tab_shown(self.tabs.currentIndex())
+
+    def show_sensors(self) -> None:
+        self.tabs.setCurrentIndex(list(_TABS).index("Sensors"))
 
     def ask_where_the_sensors_are(self) -> None:
         """Once, and only if their tab has not been seen: without a place, no finding can name its bearing."""
@@ -175,7 +180,12 @@ class MachineForm(QWidget):
                 "Add motor": lambda: on_shaft(Motor, 0),
             },
             {"Add bearing": lambda: on_shaft(MountedBearing, -1), _SAME_TYPE: self._repeat_types},
-            {"Add sensor": lambda: free_channel(Sensor), "Add tachometer": lambda: free_channel(Tacho)},
+            {
+                "Add sensor": lambda: free_channel(Sensor),
+                "Add tachometer": lambda: free_channel(Tacho),
+                _ONE_BEARING: lambda: self.draft.place_sensors_together(),
+                _BEARING_EACH: lambda: self.draft.place_sensors_apart(),
+            },
         ]
 
     def _add_tab(self, title: str, actions: dict[str, Callable[[], Part | None]]) -> QScrollArea:
@@ -245,6 +255,10 @@ class MachineForm(QWidget):
         self.drawing.show_draft(self.draft, rpm)
         types = [isinstance(bearing["type"], Bearing) for bearing in self.draft.of(MountedBearing)]
         self.buttons[_SAME_TYPE].setEnabled(any(types) and not all(types[types.index(True) :]))
+        sensors, bearings = self.draft.of(Sensor), self.draft.of(MountedBearing)
+        is_open = bool(bearings and sensors[1:]) and not all(each["bearing"] for each in sensors)
+        self.buttons[_ONE_BEARING].setEnabled(is_open)
+        self.buttons[_BEARING_EACH].setEnabled(is_open and not self.draft.of(Shaft)[1:])
         self.buttons["Add motor"].setEnabled(not self.draft.of(Motor))
         self.buttons["Add tachometer"].setEnabled(not self.draft.of(Tacho))
         self.changed.emit(None)

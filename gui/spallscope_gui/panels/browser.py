@@ -15,7 +15,7 @@ from spallscope_gui.panels.browser_rows import RowPainter
 from spallscope_gui.panels.fields import Choice
 from spallscope_gui.panels.panel import Panel
 from spallscope_gui.panels.tables import MARK_ROOM, PADDING, filter_field, row_table, select_rows
-from spallscope_gui.state import BATCH, State
+from spallscope_gui.state import State
 from spallscope_gui.widgets import Label, counted, icon_button
 
 ROWS_MEASURED = 100
@@ -104,7 +104,7 @@ class Browser(Panel):
             self._mirror_selection()
             table.verticalScrollBar().setValue(place)
             # During a batch the list stays put, so that the worst gather at its top.
-            if in_sight and not self.state.worker.is_running(BATCH):
+            if in_sight and not self.state.is_diagnosing_many_files:
                 table.scrollTo(table.currentIndex())
         QTimer.singleShot(1, self, self._show_filled_columns)  # a turn of its own, for very long lists
         table.viewport().update()

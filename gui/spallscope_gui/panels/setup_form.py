@@ -67,6 +67,7 @@ class SetupForm(QWidget):
         self._bearing_rows += turning
         for choice in (self.unit, self.ring):
             choice.setMinimumWidth(50)
+            choice.setPlaceholderText("Several")  # side by side, they have no room for more
         self.ring.setAccessibleName("Turning")
         self.ring.setToolTip("Which ring turns. In an axle box it is the inner one.")
         form.add("Unit", self.unit, *turning, tip="Of the samples. Levels in g and mm/s need it.", shares=(1, 0, 1))
@@ -108,12 +109,14 @@ class SetupForm(QWidget):
         recording: Recording | None = None,
         *,
         rate_missing: bool = False,
+        unit_missing: bool = False,
         file_rpm: float | None = None,
         tachometers: Sequence[Channel] = (),
     ) -> None:
         """`recording` supplies what the file itself says. Fields that a verdict needs and lacks are marked."""
         self._setups, self._recording = setups, recording
-        self._from_the_file = {"rate_missing": rate_missing, "file_rpm": file_rpm, "tachometers": tachometers}
+        self._from_the_file = {"rate_missing": rate_missing, "unit_missing": unit_missing}
+        self._from_the_file |= {"file_rpm": file_rpm, "tachometers": tachometers}
         machine, tacho = self._shared("machine"), self._shared("tacho")
         described = machine if is_described(machine) else Machine()
         fs_hz, rpm, unit, sensitivity = map(self._shared, ("fs_hz", "rpm", "unit", "sensitivity_mv_per_g"))
@@ -148,11 +151,13 @@ class SetupForm(QWidget):
         speed_wanted = examined and not (rpm or own_rpm or tacho or described.tacho)
         self.nameplate.display(machine, wanted=speed_wanted)
 
-        in_volts = unit is MIXED or size_in_si(unit or own_unit, Quantity.VOLTAGE) is not None
+        units = {setup.unit or own_unit for setup in setups} if unit is MIXED else [unit or own_unit]
+        in_volts = any(size_in_si(each, Quantity.VOLTAGE) is not None for each in units)
         show_row(self._sensitivity_row, in_volts or sensitivity is not None)
         show_row(self._wheel_row, self.speed_unit.value == KMH)
         show_row(self._bearing_rows, not described.bearings)  # which outrank the one given here
-        restyle(self.unit, "wanted", recording is not None and not recording.unit)
+        restyle(self.unit, "wanted", not recording.unit if recording else unit_missing and not unit)
+        restyle(self.tachometer.channel, "wanted", speed_wanted)
         restyle(self.rate, "wanted", rate_missing and not fs_hz)
         restyle(self.speed, "wanted", speed_wanted)
         restyle(self.bearing, "wanted", examined and not described.bearings and self._shared("bearing") is None)

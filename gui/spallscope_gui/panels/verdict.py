@@ -187,7 +187,7 @@ class VerdictCard(Panel):
             row.unfolded.connect(partial(self._unfolded.__setitem__, key))
             if echo:
                 row.body.addWidget(Paragraph(echo))
-                ask = button("Say where the sensors are, to learn which", self.state.describe_requested.emit, "link")
+                ask = button("Say where the sensors are, to learn which", self.state.sensors_requested.emit, "link")
                 row.body.addWidget(ask, alignment=Qt.AlignmentFlag.AlignLeft)
             if bearing and finding.elements:
                 words = f"Keep it as the {bearing.counted(finding.elements)}".replace("&", "&&")

@@ -29,7 +29,9 @@ class Details(QFrame):
         column.setSpacing(3)
         column.addLayout(_figures(diagnosis))
         for evidence in diagnosis.faint:
-            self._add(Paragraph(f"Faint: {evidence.summary}", "muted"), EvidenceLink(evidence, state.show_evidence))
+            self._add(
+                Paragraph(wording.capital(evidence.summary), "muted"), EvidenceLink(evidence, state.show_evidence)
+            )
         opinions = diagnosis.opinions if len(diagnosis.opinions) > 1 else ()  # one alone is the verdict
         for opinion in opinions:
             answer = Label(opinion.condition.words.capitalize(), "heading")

@@ -78,7 +78,7 @@ class KurtogramPlot(Chart):
         return self._result.band_at(int(np.clip(round(y), 0, len(self._result.divisions) - 1)), x)
 
     def place_words(self, x: float, y: float) -> str:
-        return f"Click to demodulate {band_words(self._band_at(x, y))}"
+        return f"Click for the envelope of {band_words(self._band_at(x, y))}"
 
     def _choose(self, x: float, y: float) -> None:
         if self._image:

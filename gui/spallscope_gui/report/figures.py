@@ -53,7 +53,7 @@ def signal_figures(
         [Band(span_s, LIGHT.accent, "Diagnosed")] if span_s else [],
     )
     bands = fault_lines.band_marks(diagnosis, LIGHT)
-    bands += [Band(diagnosis.band_hz, LIGHT.accent, "Demodulated")] if diagnosis.band_hz and envelope else []
+    bands += [Band(diagnosis.band_hz, LIGHT.accent, "Envelope band")] if diagnosis.band_hz and envelope else []
     rows = [[waveform, _spectrum(f"Spectrum ({unit} RMS)", signals.spectrum, (0, fs_hz / 2), bands, _COLUMNS // 2)]]
     tracked_at_hz = diagnosis.rpm / 60 if diagnosis.rpm and signals.speed_range_rpm else None
     tracked = f", as at {diagnosis.rpm:.0f} rpm" if tracked_at_hz else ""

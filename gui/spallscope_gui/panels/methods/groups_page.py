@@ -138,12 +138,12 @@ class GroupsPage(Page):
         shown = rows or [0]
         usual = [row for row, unit in enumerate(result.units) if unit.group == 0 and not unit.odd]
         self.spectra.clear()
-        self.spectra.curve(
-            result.frequencies_hz, np.median(result.spectra_db[usual], axis=0), series_colour(0), "group 1"
-        )
         if shown != usual:
             own = np.median(result.spectra_db[shown], axis=0)
             self.spectra.curve(result.frequencies_hz, own, ink, "selected" if rows else "oddest")
+        # On top: being the median of many, it is the smoother, and would be hidden underneath.
+        reference = np.median(result.spectra_db[usual], axis=0)
+        self.spectra.curve(result.frequencies_hz, reference, series_colour(0), "group 1")
         self.spectra.fit(x=(0, result.frequencies_hz[-1]))
 
     def _select_group(self, index: QModelIndex) -> None:

@@ -59,6 +59,11 @@ class OptimizationTab(_Tab):
 class ClusteringTab(_Tab):
     subject = "Clustering"
 
+    def show_sorting(self) -> None:
+        """The first page, on which a view that is yet to be built opens anyway."""
+        if self.view:
+            next(iter(self.view.switch.buttons.values())).click()
+
 
 class ClassifierTab(_Tab):
     subject = "Classifier"

@@ -80,7 +80,7 @@ class ListenButton(MenuButton):
     failed = Signal()  # `problem` has changed
 
     def __init__(self, state: State, waveform: WaveformPlot) -> None:
-        super().__init__("Listen", "Hear what the waveform shows: all of it, or the demodulated band alone")
+        super().__init__("Listen", "Hear what the waveform shows: all of it, or the envelope band alone")
         self.problem, self.playing = "", False
         self._state, self._waveform = state, waveform
         self._signals: Signals | None = None
