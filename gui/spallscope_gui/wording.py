@@ -70,7 +70,7 @@ def lacks_rate(item: Item) -> bool:
 
 
 def channel_words(channel: str) -> str:
-    return f"channel {channel}" if channel.isdecimal() else channel
+    return f"channel {channel}" if channel.isdecimal() or len(channel) == 1 else channel
 
 
 def place_words(item: Item) -> str:

@@ -15,9 +15,11 @@ from spallscope.errors import Cancelled, StorageError
 from spallscope.findings import Domain, Evidence, Finding, Grade, Line, Method, StateOpinion, Status
 from spallscope.messages import verbatim
 from spallscope.progress import Progress
-from spallscope.project.records import Identity, Limit, Observation, Overrule, Repair, ReportDetails
+from spallscope.project.history import history_of
+from spallscope.project.records import Identity, Limit, Observation, Overrule, Point, Repair, ReportDetails
 from spallscope_gui.report.dialog import ReportDialog
 from spallscope_gui.report.job import write_report
+from spallscope_gui.report.subjects import telling_reading
 from spallscope_gui.report.typesetting import Text
 from tests.gui.driving import settle
 
@@ -92,6 +94,19 @@ def test_units_of_one_day_are_all_reported(add, report):
     summary, _ = report()
     assert all(words in summary for words in ("W-17", "W-18"))
     assert "no result" not in summary
+
+
+def test_of_one_days_readings_the_plots_are_of_the_one_that_is_reported(qtbot, state, add):
+    items = [add(Condition.OUTER_RACE, number, identity=at("Fan")) for number in range(3)]
+    state.diagnose(items)
+    settle(qtbot, state)
+    reported = set()
+    for order in (items, items[::-1]):  # so that the worst is not the last in both
+        readings = [replace(state.project.items[item.id], id=place) for place, item in enumerate(order)]
+        history = history_of(Point("Fan", ""), readings)
+        assert telling_reading(history) is history.latest
+        reported.add(history.latest is history.readings[-1])
+    assert False in reported
 
 
 def test_a_report_on_one_recording_is_on_that_one(qtbot, state, add, report):

@@ -36,7 +36,7 @@ class RowPainter(QStyledItemDelegate):
             font.setPointSizeF(font.pointSizeF() * SMALL)
             place = place_words(item)
             # A file's rows differ only in their place, so a long name gives way to it.
-            kept = min(QFontMetrics(font).horizontalAdvance(place) + GAP + 1, first.width() // 2) if item.channel else 0
+            kept = min(QFontMetrics(font).horizontalAdvance(place) + GAP + 1, first.width() // 3) if item.channel else 0
             room = first.adjusted(0, 0, -kept, 0)
             rest = write(painter, room, item.path.name, colours.text, Qt.TextElideMode.ElideMiddle)
             painter.setFont(font)

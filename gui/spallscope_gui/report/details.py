@@ -214,7 +214,7 @@ def _provenance(task: Task, recording: Recording | None) -> str:
         else "",
         "no bearing given" if not (bearing or used.machine) else "",
         "outer ring turning" if used.outer_ring_turns else "",
-        f"unit {used.unit or 'not given'}",
+        f"unit {setup.unit or used.unit or 'not given'}",
         f"sensitivity {setup.sensitivity_mv_per_g:g} mV/g" if setup.sensitivity_mv_per_g else "",
         f"machine class {used.machine_class.replace('_', ', ')}" if used.machine_class else "",
         f"model {task.model.name}" if task.model and result and result.basis.model_id == task.model.id else "",

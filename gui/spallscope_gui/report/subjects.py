@@ -11,6 +11,7 @@ from spallscope.project.history import History, Reading, RepairEffect, history_o
 from spallscope.project.overview import MachineRow
 from spallscope.project.project import Project
 from spallscope.project.records import Item, Point
+from spallscope_gui.wording import place_words
 
 _REPAIR_IS_NEWS = 3  # readings: so long, a sound machine still gets its before and after
 
@@ -43,7 +44,8 @@ def reading_of(history: History) -> Reading:
 def telling_reading(history: History) -> Reading:
     """The latest, unless damage stands that only an earlier one showed, as when the machine has since stopped."""
     latest = reading_of(history)
-    for reading in reversed(history.present_life if latest.standing.damage and not latest.item.overrule else []):
+    # The latest need not be the last in order: it is the worst of those that share a date.
+    for reading in [latest, *history.present_life[::-1]] if latest.standing.damage and not latest.item.overrule else []:
         if reading.item.diagnosis and any(each.kind.is_bearing_damage for each in reading.item.diagnosis.findings):
             return reading
     return latest
@@ -87,7 +89,7 @@ def subjects_of(project: Project, ids: Collection[int]) -> list[Subject]:
 def _of_one_file(channels: Sequence[Item]) -> Subject:
     """Its channels stand for measuring points, so that a quiet one is not passed as a machine of its own."""
     first, several = channels[0], len(channels) > 1
-    points = [history_of(Point("", (several and each.channel) or ""), [each]) for each in channels]
+    points = [history_of(Point("", place_words(each) if several else ""), [each]) for each in channels]
     return Subject(first.identity.serial or (first.path.name if several else first.name), MachineRow("", points))
 
 

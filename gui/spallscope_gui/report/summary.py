@@ -64,7 +64,8 @@ def write_summary(paper: Paper, project: Project, subjects: Sequence[Subject], p
     """`pages` says where the details of those that have them begin."""
     counts = Counter(subject.row.status for subject in subjects)
     tally = ", ".join(f"{counts[status]} {status.words}" for status in reversed(Status) if counts[status])
-    noun = "machine" if all(subject.row.name for subject in subjects) else "item"
+    named = [bool(subject.row.name) for subject in subjects]
+    noun = "machine" if all(named) else "item" if any(named) else "recording"
     paper.heading(f"{counted(len(subjects), noun)}: {tally}")
     all_simulated = all(subject.item.simulated for subject in subjects)
     rows = [
@@ -81,7 +82,7 @@ def write_summary(paper: Paper, project: Project, subjects: Sequence[Subject], p
     name_width = names_width([subject.name for subject in subjects])
     rest = WIDTH - BADGE_WIDTH - GUTTER - name_width - _LEVELS_WIDTH - _PAGE_WIDTH + GUTTER
     widths = BADGE_WIDTH + GUTTER, name_width, 0.42 * rest, _LEVELS_WIDTH, 0.58 * rest, _PAGE_WIDTH
-    subject_words = "Machine" if noun == "machine" else "Machine or recording"
+    subject_words = "Machine or recording" if noun == "item" else noun.capitalize()
     paper.table(("Status", subject_words, "Finding", "Levels, RMS", "Action", "Page"), rows, widths, SIGNATURES_HEIGHT)
 
 
