@@ -288,3 +288,14 @@ def test_a_tachometer_on_a_sound_cards_second_channel(tmp_path):
 def test_an_error_cell_in_a_workbook_is_not_closed_up(tmp_path):
     write_workbook(tmp_path / "a.xlsx", Run=[("acc",), *zip(X[:100]), ("#DIV/0!",), *zip(X[100:])])
     assert "row 102" in read_file(tmp_path / "a.xlsx").channels[0].warnings[0]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "  \r\n"])
+def test_a_long_octave_text_keeps_every_value_whatever_follows_it(tmp_path, line_end):
+    values = np.random.default_rng(0).standard_normal(20_000)
+    lines = ["# Created by Octave 8.4.0", "# name: x", "# type: matrix", f"# rows: {len(values)}", "# columns: 1"]
+    lines += [*map(repr, values.tolist()), "", "# Created by Octave 8.4.0"]
+    lines += ["# name: none", "# type: matrix", "# rows: 0", "# columns: 0"]
+    (tmp_path / "long.mat").write_bytes(line_end.join(lines).encode())
+    (channel,) = read_file(tmp_path / "long.mat").channels
+    assert channel.name == "x" and np.allclose(channel.samples, values, rtol=1e-6, atol=0)

@@ -1,6 +1,5 @@
 """The text that Octave's `save` writes by default: each variable under a few comment lines that describe it."""
 
-import io
 import re
 
 import numpy as np
@@ -13,18 +12,19 @@ from spallscope.readers.limits import MAX_VALUES, MAX_VARIABLES, MAX_WORKBOOK_BY
 from spallscope.readers.variables import columns_of_tree
 
 _REAL = re.compile(r"(global )?(float |u?int\d+ )?(scalar|matrix)")
+_PIECE = re.compile(r"(?s).{0,100000}\S*")  # converted at once, while every other thread waits
 
 
 def read(source: Source) -> Found:
     require_within(source.path.stat().st_size, MAX_WORKBOOK_BYTES, "bytes")
-    _, *blocks = re.split(r"(?m)^# name: ", decoded(source.path.read_bytes(), source.encoding).replace("\r", ""))
+    _, *blocks = ("\n" + decoded(source.path.read_bytes(), source.encoding).replace("\r", "")).split("\n# name: ")
     require_within(len(blocks), MAX_VARIABLES, "variables")
     tree: dict[str, object] = {}
     for block in source.progress.each(blocks):  # the fields of a struct follow it, and stand here beside it
-        name, _, rest = block.partition("\n")
-        header = re.match(r"(?:# .*\n)*", rest)
+        heading, _, rest = f"{block}\n".partition("\n")
+        name, header = heading.strip(), re.match(r"(?:# .*\n)*", rest)
         assert header
-        value = _value(dict(re.findall(r"# (\w+): (.*)", header[0])), rest[header.end() :])
+        value = _value(dict(re.findall(r"# (\w+): (.*\S)", header[0])), rest[header.end() :])
         tree[f"{name} ({len(tree)})" if name in tree else name] = value
     return Found(*columns_of_tree(tree))
 
@@ -41,7 +41,8 @@ def _value(header: dict[str, str], body: str) -> object:
     else:
         shape, order = [int(header.get(key, 1)) for key in ("rows", "columns")], "C"
     require_within(int(np.prod(shape, dtype=float)), MAX_VALUES, "values")
-    values = np.loadtxt(io.StringIO(body.replace("NA", "NaN")), ndmin=1)
+    pieces = _PIECE.finditer(body.partition("#")[0])
+    values = np.concatenate([np.array(piece[0].replace("NA", "NaN").split(), float) for piece in pieces])
     if values.size != np.prod(shape):
         raise ReadError("it is cut short: copy or save it again")
     return values.reshape(shape[::-1]).T if order == "F" else values.reshape(shape)
