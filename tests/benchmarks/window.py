@@ -160,9 +160,10 @@ def _long_recording(driver, sheet):
     driver.visit("Signal")
     stack = driver.window.panel("Signal").stack
     drawn = driver.add(sheet, lambda: any(trace.end > inputs.LONG_S - 1 for trace in stack.waveform.traces))
-    rest = driver.wait()
-    yield row("Add 31 million samples (10 minutes at 51.2 kHz): waveform and spectrum", drawn)
-    yield row("Until their verdict", Wait(drawn.seconds + rest.seconds, rest.stall_s), LONG_VERDICT_S)
+    judged, rest = driver.wait(until=lambda: stack.envelope.traces), driver.wait()
+    yield row("Add 31 million samples (10 minutes at 51.2 kHz): waveform, and the spectrum of their opening", drawn)
+    yield row("Until their verdict", Wait(drawn.seconds + judged.seconds, judged.stall_s), LONG_VERDICT_S)
+    yield row("Until the spectrum of them all", Wait(drawn.seconds + judged.seconds + rest.seconds, rest.stall_s))
     seconds, seen = _zoom_and_pan(stack.waveform)
     rate = 1 / np.mean(seconds)
     yield (

@@ -1,4 +1,5 @@
 import csv
+import threading
 from dataclasses import replace
 from datetime import datetime
 
@@ -10,7 +11,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from spallscope.condition import Condition
+from spallscope.dsp.spectrum import amplitude_spectrum
 from spallscope.findings import Focus
+from spallscope.project import judging
 from spallscope.project.records import Overrule
 from spallscope_gui.panels.signal.tab import SignalPanel
 from spallscope_gui.panels.verdict import EvidenceLink, VerdictCard
@@ -249,3 +252,21 @@ def test_mouse_and_keys_in_the_whole_window(qtbot, launch, tmp_path):
         assert (envelope.pinned is not None) is pinned
     assert envelope.x_range == whole
     assert len(state.project.items) == 1
+
+
+def test_a_long_recording_shows_its_openings_spectrum_until_the_verdict_and_then_its_whole(
+    qtbot, state, panel, add, monkeypatch
+):
+    monkeypatch.setattr("spallscope_gui.examiner.LONG_FILE_BYTES", 0)
+    monkeypatch.setattr("spallscope_gui.panels.signal.tab.LONG_SAMPLES", 8192)
+    monkeypatch.setattr("spallscope_gui.panels.signal.tab.OPENING_SAMPLES", 4096)
+    drawn, examine = threading.Event(), judging.examine
+    monkeypatch.setattr(judging, "examine", lambda *what, **how: drawn.wait(60) and examine(*what, **how))
+    item, plot = add(Condition.INNER_RACE), panel.stack.spectrum
+    state.select(item.id)
+    qtbot.waitUntil(lambda: [trace.name for trace in plot.traces] == [item.name], timeout=60_000)
+    opening, samples, fs_hz = plot.spectrum, state.view.recording.samples, item.setup.fs_hz
+    drawn.set()
+    settle(qtbot, state)
+    for shown, part in ((opening, samples[:4096]), (plot.spectrum, samples)):
+        assert np.array_equal(shown.amplitudes, amplitude_spectrum(part, fs_hz).amplitudes)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -47,22 +48,27 @@ class LazyPanel(QWidget):
         self._layout.setContentsMargins(0, 0, 0, 0)
 
     def panel(self) -> QWidget:
-        if self._panel is None:
-            self._panel = self._kind()(self._state)
-            self._layout.addWidget(self._panel)
-            self._panel.show()
-        return self._panel
+        panel = self._built()
+        if not self._layout.count():
+            self._layout.addWidget(panel)
+            panel.show()
+        return panel
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._panel is None:
-            QTimer.singleShot(
-                0, self, lambda: after_loading_pyqtgraph(self._state.worker, self, self._build_in_two_turns)
-            )
+            build = partial(self._take_turns, self._kind, self._built, self.panel)
+            QTimer.singleShot(0, self, lambda: after_loading_pyqtgraph(self._state.worker, self, build))
 
-    def _build_in_two_turns(self) -> None:
-        """Importing the plotting library takes as long as building, so the window gets a turn between them."""
-        self._kind()
-        QTimer.singleShot(1, self, self.panel)
+    def _take_turns(self, step: Callable[[], object], *rest: Callable[[], object]) -> None:
+        """Importing, building and showing each take a while, so the window gets a turn between them."""
+        step()
+        if rest:
+            QTimer.singleShot(1, self, lambda: self._take_turns(*rest))
+
+    def _built(self) -> QWidget:
+        if self._panel is None:
+            self._panel = self._kind()(self._state)
+        return self._panel
 
     def _kind(self) -> Callable[[State], QWidget]:
         module, name = self._home.split(":")

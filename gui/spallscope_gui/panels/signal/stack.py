@@ -35,8 +35,8 @@ _PERIODIC = (Group.SHAFTS, Group.BELTS, Group.BEARING)  # whose periods are offe
 class Row(QStackedWidget):
     """Plots that take turns in one place. Each one's title gives way to the names of all, as tabs."""
 
-    def __init__(self, *plots: Plot) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, *plots: Plot) -> None:
+        super().__init__(parent)
         self._own_tabs = []
         for plot in plots:
             plot.title.hide()
@@ -58,8 +58,8 @@ class Row(QStackedWidget):
 class PlotStack(QSplitter):
     stretch_toggled = Signal()
 
-    def __init__(self, state: State) -> None:
-        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+    def __init__(self, state: State, parent: QWidget) -> None:
+        super().__init__(Qt.Orientation.Vertical, parent, childrenCollapsible=False)
         self._state = state
         self._shown: Shown | None = None
         self._period: str | float | None = None  # a family's name, or a frequency
@@ -71,7 +71,7 @@ class PlotStack(QSplitter):
         self.envelope = SpectrumPlot(state, "Envelope spectrum")
         middle: list[Plot] = [self.spectrum, self.spectrogram, self.kurtogram, self.cepstrum, self.waterfall]
         self.plots: list[Plot] = [self.waveform, self.average, *middle, self.envelope]
-        self.top, self.middle = Row(self.waveform, self.average), Row(*middle)
+        self.top, self.middle = Row(self, self.waveform, self.average), Row(self, *middle)
         self.show_middle = self.middle.show_plot
         self._rows: tuple[QWidget, ...] = (self.top, self.middle, self.envelope)
         self._alone: QWidget | None = None  # the row that the user has enlarged

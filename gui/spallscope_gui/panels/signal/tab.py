@@ -20,14 +20,17 @@ from spallscope_gui.panels.signal.request import Request
 from spallscope_gui.panels.signal.stack import PlotStack
 from spallscope_gui.panels.signal.views import Views
 from spallscope_gui.plots.fault_lines import evidence_range_hz, is_in_envelope, telling_range_hz
-from spallscope_gui.plots.numbers import band_words, hertz
+from spallscope_gui.plots.numbers import band_words, hertz, span_words
 from spallscope_gui.plots.signals import Signals, has_same_signal, is_acceleration, prepare
 from spallscope_gui.plots.trace import Trace
 from spallscope_gui.widgets import ElidedLabel, EmptyState, InlineError, button
 from spallscope_gui.wording import focus_words
 
 if TYPE_CHECKING:
+    from spallscope_gui.examiner import View
     from spallscope_gui.state import State
+
+LONG_SAMPLES, OPENING_SAMPLES = 2**22, 2**19
 
 
 class SignalPanel(Panel):
@@ -39,7 +42,8 @@ class SignalPanel(Panel):
         self._signals, self._comparison = Request(self, "Drawing the signal"), Request(self, "Reading the overlay")
         self._sampled = state.view.recording  # under its first set-up, as another speed or bearing changes no sample
         self._scale_suggested = False
-        self.scale_bar, self.stack = ScaleBar(state), PlotStack(state)
+        self._page = QWidget(self)  # parents are given at once: each change of one styles every plot again
+        self.scale_bar, self.stack = ScaleBar(state), PlotStack(state, self._page)
         self.views, self.listen = Views(self, self.stack), ListenButton(state, self.stack.waveform)
         self.scale_bar.add_tools(self.stack.lines, self.listen)
         self.again_button = button("Draw it", self._draw_again)
@@ -68,7 +72,6 @@ class SignalPanel(Panel):
         line.addWidget(self.focus_words, 1)
         line.addWidget(self.keep_button)
         line.addWidget(self.automatic_button)
-        self._page = QWidget()
         column = QVBoxLayout(self._page)
         column.setContentsMargins(8, 4, 8, 4)
         column.setSpacing(3)
@@ -108,7 +111,7 @@ class SignalPanel(Panel):
             return
         self._suggest_scale()
         recording, scale = self._sampled or view.recording, self.scale_bar.scale
-        inputs = recording, scale.velocity, view.focus.span_s
+        inputs = recording, scale.velocity, view.focus.span_s or _opening_s(view)
         tracked_at_hz = self._shaft_hz if scale.orders and recording.tachometer else None
         work = partial(prepare, *inputs, self._signals.value, tracked_at_hz=tracked_at_hz)
         self._signals.ask((inputs, tracked_at_hz), work)
@@ -219,12 +222,14 @@ class SignalPanel(Panel):
         plot.sweeps_band = not (signals.tracked and speeds)  # a resonance has no order in a run-up
         placed_hz = band_hz if plot.sweeps_band else None
         plot.region.display(placed_hz, traces[0].end, by_hand=self.state.view.focus.band_hz is not None)
-        if signals.tracked:
+        if signals.span_s and not self.state.view.focus.span_s:
+            plot.subtitle.setText(f"So far, of {span_words(signals.span_s)}")
+        elif signals.tracked:
             plot.subtitle.setText("Tracked by the tachometer")
         elif speeds:
             plot.subtitle.setText(f"{speeds[0]:.0f}–{speeds[1]:.0f} rpm: choose Orders")
         else:
-            plot.subtitle.setText(f"Demodulating {band_words(band_hz)}" if band_hz else "")
+            plot.subtitle.setText(f"Envelope band {band_words(band_hz)}" if band_hz else "")
 
     def _draw_envelope(self, shown: data.Shown, traces: Sequence[Trace]) -> None:
         view, plot, diagnosis = self.state.view, self.stack.envelope, shown.diagnosis
@@ -285,3 +290,10 @@ class SignalPanel(Panel):
             if evidence.lines and signals and signals.smeared:
                 self.scale_bar.suggested["orders"] = True
         self.invalidate()
+
+
+def _opening_s(view: View) -> tuple[float, float] | None:
+    """Until a long recording has its verdict, the spectrum is of its opening: all of it would hold that verdict up."""
+    if view.recording and view.busy and not view.envelope and len(view.recording.samples) > LONG_SAMPLES:
+        return 0.0, OPENING_SAMPLES / view.recording.fs_hz
+    return None
