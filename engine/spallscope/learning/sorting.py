@@ -142,7 +142,8 @@ def _comparable(recordings: Sequence[Recording]) -> tuple[list[int], float, tupl
     if len(recordings) < FEWEST_RECORDINGS:
         raise InputError(too_few)
     fs_hz = sorted(recording.fs_hz for recording in recordings)[int(STRAY_SHARE * len(recordings))]
-    needed = max(LEAST_SAMPLES, median_low(min(length_at(each, fs_hz), MOST_SAMPLES) for each in recordings) // 4)
+    lengths = [min(length_at(each, fs_hz), MOST_SAMPLES) for each in recordings if reaches(each, fs_hz)]
+    needed = max(LEAST_SAMPLES, median_low(lengths) // 4)
     places, notes = [], []
     for place, recording in enumerate(recordings):
         if is_constant(recording):

@@ -77,8 +77,9 @@ def test_unlike_machines_are_not_called_alike():
     assert found.is_mixed or len(found.groups) > 1
 
 
-def test_what_cannot_be_compared_is_left_out_with_a_note():
-    strays = [noise(20, 100), noise(21, fs_hz=3000), replace(noise(22), samples=np.ones(36_000))]
+@pytest.mark.parametrize("slow_hz", [3000, 12])  # the second as if typed in kHz
+def test_what_cannot_be_compared_is_left_out_with_a_note(slow_hz):
+    strays = [noise(20, 100), noise(21, fs_hz=slow_hz), replace(noise(22), samples=np.ones(36_000))]
     found = sort_batch([*strays, *map(noise, range(12)), noise(23, 72_000, 24_000)])
     assert sorted(unit.place for unit in found.units) == list(range(3, 16)) and len(found.notes) == 3
     with pytest.raises(InputError, match="3 recordings or more"):
