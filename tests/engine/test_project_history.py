@@ -165,6 +165,7 @@ def test_a_reading_is_judged_from_its_past_alone_and_caches_never_show(seed):
             "", [key], lambda it: replace(it, identity=Identity(*KEY, date=day(rng.uniform(0, 15))))
         ),
         lambda key: overrule(project, key, Condition.HEALTHY),
+        lambda key: project.edit("", [key], lambda it: replace(it, notes=f"{it.notes}.")),
         lambda key: project.set_repairs(KEY, [Repair(day(key))]),
         lambda key: project.undo() if project.undo_text != "Add recordings" else None,
     ]
@@ -173,6 +174,7 @@ def test_a_reading_is_judged_from_its_past_alone_and_caches_never_show(seed):
         items, count = project.items_at(KEY), rng.integers(1, 16)
         afresh = history_of(project.point(KEY), items[:count])
         assert [each.standing for each in afresh.readings] == [project.standing(item) for item in items[:count]]
+        assert [each.item for each in project.history(KEY).readings] == items
 
 
 def test_the_rate_is_the_doubling_time_despite_an_odd_reading_and_a_stopped_machine():

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 from spallscope.catalogue import find_bearing
 from spallscope.condition import Condition, Fault
 from spallscope.diagnosis.status import status_and_action
-from spallscope.findings import Finding, Grade, Method, StateOpinion, Status
+from spallscope.findings import Evidence, Finding, Grade, Method, StateOpinion, Status
 from spallscope.machine.model import Machine, MountedBearing
 from spallscope.messages import verbatim
 from spallscope.project.records import Identity
@@ -74,6 +74,12 @@ def test_learnt_states_are_named_once_each_and_change_no_status(card, pretend, n
     pretend(states=tuple(StateOpinion(method, name, "Why.") for method, name in zip(methods, names, strict=True)))
     assert [card.recognised.text().count(name) for name in ("chip", "crack")] == ["chip" in names, "crack" in names]
     assert (card.recognised.isVisible(), card.status.text()) == (True, "OK")
+
+
+def test_faint_lines_are_listed_in_the_engines_own_words(card, pretend):
+    faint = Evidence(Fault.INNER_RACE, 160.0, 0.8, (2000.0, 4000.0), (), verbatim("barely there"))
+    pretend(faint=(faint,))
+    assert "Barely there" in shown(card.details).splitlines()
 
 
 def test_one_click_accepts_a_likely_speed(state, card, pretend):

@@ -47,3 +47,13 @@ def test_every_channel_of_a_long_file_without_a_rate_is_counted(qtbot, launch, t
     window.commands.adder.open_paths([tmp_path / "a.npz"])
     settle(qtbot, window.state)
     assert "3 recordings got no verdict" in said[-1]
+
+
+def test_an_edit_of_very_many_is_planned_and_kept_in_parts_and_loses_none(qtbot, launch, tmp_path, monkeypatch):
+    monkeypatch.setattr("spallscope_gui.batches.MANY", 2)
+    monkeypatch.setattr("spallscope.project.pacing.TURN_S", 0)
+    state = launch(write_bench(tmp_path, [Condition.HEALTHY, Condition.OUTER_RACE] * 3)).state
+    state.edit_setup(state.project.items.values(), rpm=1771.0)
+    settle(qtbot, state)
+    with Project(state.project.path, read_only=True) as saved:
+        assert [item.result.basis.setup.rpm for item in saved.items.values()] == [1771.0] * 6

@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 from PySide6.QtGui import QImage
 
+from spallscope import diagnose, load
 from spallscope.condition import Condition, Fault
 from spallscope.errors import Cancelled, StorageError
 from spallscope.findings import Domain, Evidence, Finding, Grade, Line, Method, StateOpinion, Status
@@ -17,6 +18,7 @@ from spallscope.messages import verbatim
 from spallscope.progress import Progress
 from spallscope.project.history import history_of
 from spallscope.project.records import Identity, Limit, Observation, Overrule, Point, Repair, ReportDetails
+from spallscope_gui.plots.numbers import figure
 from spallscope_gui.report.dialog import ReportDialog
 from spallscope_gui.report.job import write_report
 from spallscope_gui.report.subjects import telling_reading
@@ -107,6 +109,19 @@ def test_of_one_days_readings_the_plots_are_of_the_one_that_is_reported(qtbot, s
         assert telling_reading(history) is history.latest
         reported.add(history.latest is history.readings[-1])
     assert False in reported
+
+
+def test_damage_that_the_latest_reading_does_not_show_has_the_levels_of_the_last_that_did(state, add, report):
+    damaged = add(Condition.OUTER_RACE, 1, identity=at("Fan", day=1))
+    add(Condition.HEALTHY, 2, identity=at("Fan", day=2))
+    (page,) = report()
+    assert damaged.path.name in page
+    assert figure(diagnose(load(damaged.entry)).severity.kurtosis) in page
+
+
+@pytest.mark.parametrize(("value", "printed"), [(9.996, "10.0"), (0.09996, "0.100"), (9.994, "9.99")])
+def test_a_figure_that_rounds_into_the_next_decade_gains_no_digit(value, printed):
+    assert figure(value) == printed
 
 
 def test_a_report_on_one_recording_is_on_that_one(qtbot, state, add, report):

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -18,7 +19,7 @@ from spallscope.simulate import simulate, specimen
 from spallscope_gui import crash, theme
 from spallscope_gui.app import main
 from spallscope_gui.dialogs.import_dialog import ImportDialog
-from spallscope_gui.dialogs.manual import Manual
+from spallscope_gui.dialogs.manual import READING_ORDER, Manual, manual_pages
 from tests.gui.driving import click_row, listed, settle, trigger, type_into, write_bench, write_simulated
 
 MIX = (Condition.HEALTHY, Condition.OUTER_RACE, Condition.HEALTHY, Condition.INNER_RACE)
@@ -239,3 +240,10 @@ def test_a_wrong_call_for_a_report_is_explained(tmp_path, capsys):
         main(["--report", str(tmp_path / "day.spallscope"), "out.pdf"])
     assert main(["--report", str(tmp_path / "out.pdf"), str(tmp_path / "absent.spallscope")]) == 1
     assert "There is no project" in capsys.readouterr().err
+
+
+def test_every_page_of_the_manual_has_its_place_and_every_link_and_picture_its_file():
+    pages = manual_pages()
+    assert {page.stem for page in pages} <= set(READING_ORDER)
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8"))]
+    assert links and not [(page.name, link) for page, link in links if not (page.parent / link).exists()]

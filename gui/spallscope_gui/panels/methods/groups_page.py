@@ -124,7 +124,8 @@ class GroupsPage(Page):
             self.invalidate()
             return
         rows, ink = self._selected_rows(), theme.current().text
-        self.prompt.setText(f"Name the {counted(len(rows), 'selected unit')}" if rows else "Click a group to name it")
+        units = counted(len(rows), "selected unit") if rows[1:] else "selected unit"
+        self.prompt.setText(f"Name the {units}" if rows else "Click a group to name it")
         ids = {item.id for item in self.state.selected}
         described = [
             row for row, own in zip(self.groups.rows, self._members, strict=True) if ids == {item.id for item in own}
