@@ -97,6 +97,8 @@ class Workspace(QSplitter):
 
     def _start_afresh(self) -> None:
         self._first_fill = True
+        if not self._state.project.items:  # a first recording should be met by its plots
+            self.tabs.setCurrentIndex(0)
         self.show_page(Page.PLOTS)
 
     def _choose_first_page(self) -> None:

@@ -20,7 +20,7 @@ from spallscope_gui import crash, theme
 from spallscope_gui.app import main
 from spallscope_gui.dialogs.import_dialog import ImportDialog
 from spallscope_gui.dialogs.manual import READING_ORDER, Manual, manual_pages
-from tests.gui.driving import click_row, listed, settle, trigger, type_into, write_bench, write_simulated
+from tests.gui.driving import click_row, listed, settle, trigger, type_into, write_axes, write_bench, write_simulated
 
 MIX = (Condition.HEALTHY, Condition.OUTER_RACE, Condition.HEALTHY, Condition.INNER_RACE)
 
@@ -247,3 +247,14 @@ def test_every_page_of_the_manual_has_its_place_and_every_link_and_picture_its_f
     assert {page.stem for page in pages} <= set(READING_ORDER)
     links = [(page, link) for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8"))]
     assert links and not [(page.name, link) for page, link in links if not (page.parent / link).exists()]
+
+
+def test_a_new_projects_first_file_opens_on_its_plots_and_says_briefly_what_it_gave(qtbot, window, tmp_path):
+    window.show_tab("Trend")
+    trigger(window, "New project")
+    write_axes(tmp_path / "own.npz", Condition.HEALTHY)
+    window.commands.adder.open_paths([tmp_path / "own.npz"])
+    settle(qtbot, window.state)
+    assert window.panel("Signal").isVisible()
+    rate = window.setup.form.rate
+    assert rate.fontMetrics().horizontalAdvance(rate.placeholderText()) < rate.width() - 16

@@ -15,6 +15,7 @@ from spallscope.project.records import Item
 from spallscope.project.standing import Standing
 from spallscope_gui.channels import outranked_words
 from spallscope_gui.panels.tables import NUMBER, ROOT, TEXT, Index
+from spallscope_gui.plots.numbers import figure
 from spallscope_gui.state import State
 from spallscope_gui.widgets import plain_tooltip
 from spallscope_gui.wording import confirms, natural_key, status_words, trouble_words, when
@@ -29,12 +30,16 @@ Reader = Callable[[Item, Standing], Any]
 class Column:
     title: str
     value: Reader  # text, a number or None
-    number_format: str = ""
+    write: Callable[[Any], str] = str
     rank: Reader | None = None  # what it sorts by, if not by its value
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.write is not str
 
     def text(self, item: Item, standing: Standing) -> str:
         value = self.value(item, standing)
-        return "" if value is None else format(value, self.number_format)
+        return "" if value is None else self.write(value)
 
     def sort_key(self, item: Item, standing: Standing) -> Any:
         """None where the cell is empty."""
@@ -77,11 +82,11 @@ COLUMNS = (
     Column("Point", _field("identity.point")),
     Column("Serial", _field("identity.serial")),
     Column("Side", _field("identity.side")),
-    Column("RMS, g", _level("acceleration_rms_g"), ".3g"),
-    Column("RMS, mm/s", _level("velocity_rms_mm_s"), ".3g"),
-    Column("Kurtosis", _level("kurtosis"), ".1f"),
-    Column("Fault line, dB", _level("fault_line_db"), ".0f"),
-    Column("Speed, rpm", lambda item, _: item.diagnosis.rpm if item.diagnosis else item.setup.rpm, ".0f"),
+    Column("RMS, g", _level("acceleration_rms_g"), figure),
+    Column("RMS, mm/s", _level("velocity_rms_mm_s"), figure),
+    Column("Kurtosis", _level("kurtosis"), "{:.1f}".format),
+    Column("Fault line, dB", _level("fault_line_db"), "{:.0f}".format),
+    Column("Speed, rpm", lambda item, _: item.diagnosis.rpm if item.diagnosis else item.setup.rpm, "{:.0f}".format),
     Column("Bearing", lambda _, standing: standing.verdict and standing.verdict.words.capitalize()),
     Column("Label", lambda item, _: item.label and item.label.words.capitalize()),
     Column("State", _field("state")),
@@ -178,7 +183,7 @@ class BrowserModel(QAbstractTableModel):
             if role == _DISPLAY:
                 return COLUMNS[section].title
             if role == _ALIGNMENT:
-                return NUMBER if COLUMNS[section].number_format else TEXT
+                return NUMBER if COLUMNS[section].is_numeric else TEXT
         return None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

@@ -49,7 +49,7 @@ class RowPainter(QStyledItemDelegate):
             self._paint_finding(painter, area, item)
         else:
             text = column.text(item, standing)
-            write(painter, area, text, colours.text, alignment=NUMBER if column.number_format else TEXT)
+            write(painter, area, text, colours.text, alignment=NUMBER if column.is_numeric else TEXT)
         painter.restore()
 
     def _paint_status(self, painter: QPainter, area: QRect, item: Item) -> QRect:

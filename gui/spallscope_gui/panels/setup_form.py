@@ -189,7 +189,7 @@ class SetupForm(QWidget):
 
     def _from_file(self, name: str, text: str) -> str:
         assert self._recording is not None
-        origin = self._recording.origins.get(name, "the file")
+        origin = self._recording.origins.get(name, "the file").rpartition(" in ")[2]  # no room for a variable's name
         return f"{text}, from {_SHORT_ORIGINS.get(origin, origin)}"
 
     def _unit_label(self, unit: str) -> Label:

@@ -37,6 +37,7 @@ class BaselineDialog(Dialog):
         self._items = [item for item in state.project.items_at(point.key) if not item.missing]
         words = "Choose recordings from when this bearing was sound. Later ones are compared with them."
         self.list, self.count = QListWidget(), Label("", "muted")
+        self.list.setSpacing(2)
         self.list.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.list.addItems(
             [f"{when(item)}   {item.name}   {item.verdict.words if item.verdict else ''}" for item in self._items]
