@@ -38,8 +38,10 @@ SENTENCES = {
     "lines.drift": "drift, rising towards 0 Hz",
     "lines.floor": "broadband noise above 1 kHz, {level:.2g} g",
     # Impacts that no part explains
-    "impacts.slow": "Something that is not in the machine's description strikes at {hz:.2f} Hz ({order:.3f} times "
-    "shaft speed), too slowly for this bearing's races or elements.",
+    "impacts.slow": "Something else strikes at {hz:.2f} Hz ({order:.3f} times shaft speed), too slowly for this "
+    "bearing's races or elements.",
+    "impacts.geared": "Impacts repeat at {hz:.1f} Hz ({order:.2f} times shaft speed), in exact step with a gear's "
+    "tone, as a damaged tooth's on another shaft do.",
     "impacts.locked": "Impacts come exactly {order:.0f} times per turn of the shaft, as vanes, jaws or pistons make "
     "them.",
     "impacts.misfit": "Impacts repeat at {hz:.1f} Hz ({order:.2f} times shaft speed), which fits no part of this "
@@ -106,6 +108,8 @@ SENTENCES = {
     "doubt.band": "No fault's lines show in the chosen band, but no other band was searched.",
     "doubt.speed": "No strong impacts show: give the shaft speed to check for fainter ones.",
     "doubt.mains": "Mains buzz at {hz:.0f} Hz could hide one of the bearing's rates: record again at another speed.",
+    "doubt.logger": "The logger clicks or loses samples once in each of its blocks ({hz:.1f} Hz), which could hide "
+    "damage: check it, and record again.",
     "doubt.drive": "An inverter's tones beat at {hz:.1f} Hz, and could hide one of the bearing's rates: record again "
     "under another load.",
     "doubt.foreign": "Impacts from elsewhere ({hz:.2f} Hz) could hide early damage: add their source to the machine's "
@@ -145,6 +149,8 @@ SENTENCES = {
     "note.tachometer.unread": "The tachometer{name:named} gives too few or too irregular pulses, so it was not used.",
     "note.tachometer.contradicted": "The tachometer{name:named} shows {rpm:.0f} rpm, but the signal bears out the "
     "stated speed, so it was not used: check its pulses a turn.",
+    "note.tachometer.uncounted": "At one pulse a turn the tachometer{name:named} shows {rpm:.0f} rpm, but the signal "
+    "shows a slower shaft, so it was not used: give its pulses a turn.",
     "note.tachometer.mended": "The tachometer's pulses were mended: {missing} missing and {doubled} doubled.",
     "note.unsteady": "The speed is unsteady, from {low:,.0f} to {high:,.0f} rpm, so the signal was resampled to shaft "
     "angle.",
@@ -169,12 +175,13 @@ SENTENCES = {
     "action.inspect.watch": "Plan to inspect {component:bearing}, and record more often until then.",
     "action.inspect.alarm": "Inspect {component:bearing} at the first stop, with a spare at hand.",
     "action.speed": "Give the shaft speed, and do not pass the machine until then.",
+    "action.unit": "Give the signal's unit, which will tell how hard the rotor shakes, and do not pass it until then.",
     "action.sensor.unknown": "Check the sensor, its mounting and its cable, and record again.",
     **{
         f"action.{fault}.{status}": words.format(remedy=remedy)
         for status, words in (
             ("watch", "Plan to {remedy}, and record sooner."),
-            ("alarm", "Stop it soon and {remedy}."),
+            ("alarm", "Stop it soon, then {remedy}."),
         )
         for fault, remedy in (
             ("unbalance", "clean and balance the rotor"),

@@ -24,6 +24,11 @@ class DriveTrain:
         return self.machine.speed_ratios[self.bearing.shaft]
 
     @property
+    def knows_geometry(self) -> bool:
+        """Whether the fault rates of the sensor's bearing are given, and not estimated from its number."""
+        return self.bearing.type is not None and not self.bearing.type.is_estimate
+
+    @property
     def sources(self) -> list[Source]:
         return [replace(source, order=source.order / self.ratio) for source in sources(self.machine)]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from spallscope.analysis.drive_train import DriveTrain, drive_train_of
 from spallscope.analysis.envelope_analysis import ASSUMED_SHAFT_HZ, HIGHEST_ORDER, EnvelopeAnalysis, analyse_envelope
-from spallscope.analysis.rotation import is_contradicted, rotation_of
+from spallscope.analysis.rotation import counts_several_a_turn, is_contradicted, rotation_of
 from spallscope.arrays import Floats
 from spallscope.dsp.tachometer import Rotation
 from spallscope.dsp.tracking import SpeedProfile
@@ -99,6 +99,6 @@ def measure(
     """Set knocks and bad samples aside, and read the tachometer. `band_hz` confines the envelope analysis to it."""
     cleaned = set_aside_transients(recording.samples, recording.fs_hz, progress)
     train, rotation = drive_train_of(recording), rotation_of(recording)
-    if rotation and is_contradicted(rotation, recording, train.ratio):
+    if rotation and (is_contradicted(rotation, recording, train.ratio) or counts_several_a_turn(rotation, recording)):
         return Measurement(recording, train, cleaned, None, band_hz, 60 * rotation.mean_hz)
     return Measurement(recording, train, cleaned, rotation, band_hz)

@@ -8,6 +8,7 @@ from spallscope.arrays import Floats
 from spallscope.dsp.envelope import Whitened
 from spallscope.dsp.floor import in_blocks
 from spallscope.dsp.speed import MAINS_HZ, MAINS_TOLERANCE
+from spallscope.dsp.tones import PLAIN_TONE
 
 RAIL_MARGIN = 0.02  # of the signal's range
 FEWEST_AT_RAIL = 8
@@ -21,7 +22,6 @@ CLEAN_BAND = 0.8  # of the range: above it lies every logger's own filter
 STEEP_FALL = 20.0  # in power, within a frequency ratio of three
 HUMP_WIDTH = 1.3  # a resonance has fallen away by this ratio of frequency, on both sides
 SKIRT_HZ = 5.0
-PLAIN_TONE = 100.0  # times the floor
 RESONANCE_RISE = 1.6  # in power, over both those sides
 FLAT = 1.4  # in power, either way: a converter's own noise is flatter than any machine's
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from spallscope.dsp.floor import noise_floor
 from spallscope.dsp.spectrum import power_spectrum
 from spallscope.dsp.tachometer import Rotation, pulse_times, rotation_from_pulses, rotation_from_speed
 from spallscope.recording import Recording
 
 FAR = 0.15  # from the stated speed: more than any motor's slip
 PLAIN_LINE = 50.0  # times the noise power
+MOST_PULSES, FEWEST_TURNS = 360, 16  # a turn; and in the recording, for a line to be sought
 AGREEMENT = 0.04  # how near the stated speed a tachometer that nobody chose must come, to be taken for this shaft's
 
 
@@ -33,13 +35,34 @@ def rotation_of(recording: Recording) -> Rotation | None:
     return rotation.scaled(1 / ratio)
 
 
+def counts_several_a_turn(rotation: Rotation, recording: Recording) -> bool:
+    """Whether pulses that were taken as one a turn, for want of a count or a speed, come several times a turn.
+
+    The shaft then shakes the machine harder at an exact fraction of their rate than at the rate itself.
+    """
+    tachometer = recording.tachometer
+    if recording.rpm or not tachometer or tachometer.is_speed or tachometer.pulses_per_turn or _runs_up(rotation):
+        return False
+    rates_hz = rotation.mean_hz / np.arange(1, MOST_PULSES + 1)
+    rates_hz = rates_hz[rates_hz >= min(FEWEST_TURNS / recording.duration_s, rotation.mean_hz)]
+    spectrum = power_spectrum(recording.samples, recording.fs_hz, rates_hz[-1] / 2)
+    places = np.minimum(np.round(rates_hz / spectrum.step_hz).astype(int), len(spectrum.power) - 1)
+    floor = noise_floor(spectrum.power, max(places[0] // 4, 32))
+    velocities = spectrum.power[places] / rates_hz**2 * (spectrum.power[places] > PLAIN_LINE * floor[places])
+    return bool(velocities.argmax())
+
+
+def _runs_up(rotation: Rotation) -> bool:
+    return bool(np.ptp(rotation.speeds_hz) > FAR * rotation.mean_hz)
+
+
 def is_contradicted(rotation: Rotation, recording: Recording, ratio: float) -> bool:
     """Whether a steady tachometer is far from the stated speed, which the signal bears out.
 
     Its pulses a turn were then mistyped, or it picks up the mains. `ratio` leads from the first shaft to the sensor's.
     """
     stated_hz, measured_hz = (recording.rpm or 0) / 60 * ratio, rotation.mean_hz * ratio
-    if not stated_hz or abs(measured_hz / stated_hz - 1) < FAR or np.ptp(rotation.speeds_hz) > FAR * rotation.mean_hz:
+    if not stated_hz or abs(measured_hz / stated_hz - 1) < FAR or _runs_up(rotation):
         return False
     spectrum = power_spectrum(recording.samples, recording.fs_hz, min(stated_hz, measured_hz) / 2)
 

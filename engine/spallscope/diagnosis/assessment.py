@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from spallscope.condition import Fault
 from spallscope.findings import Evidence, Finding
@@ -38,6 +38,11 @@ class Assessment:
     def __add__(self, other: Assessment) -> Assessment:
         return Assessment(self.sightings + other.sightings, self.doubts + other.doubts, self.notes + other.notes)
 
+    def without_irregular_impacts(self) -> Assessment:
+        """A failing cable makes those by itself."""
+        kept = [each for each in self.sightings if not each.finding.evidence or each.finding.evidence.frequency_hz]
+        return replace(self, sightings=kept)
+
     @property
     def suspects(self) -> list[Sighting]:
         """The sightings that speak against a bearing."""
@@ -46,3 +51,8 @@ class Assessment:
     @property
     def has_sensor_trouble(self) -> bool:
         return any(each.finding.kind is Fault.SENSOR for each in self.sightings)
+
+    @property
+    def bias_moves(self) -> bool:
+        """The sensor's does while it settles, and whenever its cable breaks contact. That passes for velocity."""
+        return any(each.finding.cause.code in ("sensor.settling", "sensor.dropouts") for each in self.sightings)

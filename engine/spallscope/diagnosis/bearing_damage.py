@@ -8,27 +8,27 @@ from operator import attrgetter
 from spallscope.condition import Fault
 from spallscope.diagnosis.assessment import Doubt, Sighting
 from spallscope.diagnosis.evidence import family_evidence, family_sighting, impact_sighting, recurrence_evidence
-from spallscope.dsp.families import HARMONICS
+from spallscope.dsp.families import EVEN, HARMONICS
 from spallscope.dsp.modulation import IMPULSIVE
 from spallscope.faults.attribution import Attribution
 from spallscope.faults.bearing_parts import SLIP, BearingPart
 from spallscope.faults.explanation import Explanation
+from spallscope.faults.proposals import Logger, Mains
 from spallscope.faults.recurrence import recurring_part
 from spallscope.faults.thresholds import Thresholds
 from spallscope.messages import say
 
 DECISIVE = 0.3  # of a band's energy: a shallower family can be a piece of a smeared one, so timing checks it
-EVEN = 0.15  # the weakest of four harmonics over the strongest, for sharp impacts
 _score = attrgetter("score")
 
 
 def damaged_parts(explanation: Explanation, thresholds: Thresholds) -> list[Sighting]:
     """Deepest first. The timing of single impacts outranks a weak family, and a race's timing a middling one."""
-    of_parts = (each for each in explanation.attributions if each.part)
+    of_parts = (each for each in explanation.attributions if each.part and not _is_borrowed(each, explanation))
     named = [each for each in of_parts if each.score >= _needed(each, explanation, thresholds)]
     sightings = [_of_part(each, explanation, thresholds) for each in _one_each(named)]
     deepest = max(map(_score, named), default=0.0)
-    timed = _by_timing(explanation, thresholds) if deepest < DECISIVE else None
+    timed = _by_timing(explanation, thresholds, named) if deepest < DECISIVE else None
     if timed is None or timed.finding.kind in [each.finding.kind for each in sightings]:
         return sightings
     return [timed] if deepest < thresholds.damage or timed.finding.kind is not Fault.ROLLING_ELEMENT else sightings
@@ -45,6 +45,16 @@ def faint_parts(explanation: Explanation, thresholds: Thresholds) -> list[Doubt]
             evidence = replace(evidence, description=say("lines.faint", **evidence.description.values))
             doubts.append(Doubt(say("doubt.faint.part", part=part.part, hz=family.hz), True, evidence))
     return doubts
+
+
+def _is_borrowed(found: Attribution, explanation: Explanation) -> bool:
+    """Whether its lines are a slow knock's harmonics, or stray ones that a far deeper buzz raises in its band."""
+    family, competition = found.family, explanation.competition
+    if not found.has_sidebands and explanation.is_part_of_slower(family):
+        return True
+    buzzes = (each.family for each in explanation.attributions if isinstance(each.owner, Mains | Logger))
+    is_ragged = family.evenness < EVEN or len(family.lines) < len(HARMONICS)
+    return is_ragged and any(competition.dwarfs(family, each.hz) for each in buzzes)
 
 
 def _needed(found: Attribution, explanation: Explanation, thresholds: Thresholds) -> float:
@@ -84,7 +94,7 @@ def _of_part(found: Attribution, explanation: Explanation, thresholds: Threshold
     return _on_bearing(family_sighting(cause, evidence, family, explanation), part)
 
 
-def _by_timing(explanation: Explanation, thresholds: Thresholds) -> Sighting | None:
+def _by_timing(explanation: Explanation, thresholds: Thresholds, named: list[Attribution]) -> Sighting | None:
     """Gears rattle with a beat of their own, so beside them the impacts must be frequent."""
     impacts = explanation.impacts
     frequent = impacts.share >= thresholds.irregular
@@ -92,8 +102,11 @@ def _by_timing(explanation: Explanation, thresholds: Thresholds) -> Sighting | N
         return None
     if not (found := recurring_part(impacts, explanation.own_parts, frequent=frequent)):
         return None
-    if any(abs(found.rate_hz / each.hz - 1) < 2 * SLIP for each in explanation.machine_parts):
-        return None  # vanes and teeth give their own beat to whatever noise passes them
+    # Vanes and teeth give their own beat to whatever noise passes them, and a family has its rate more exactly.
+    beats_hz = [each.hz for each in explanation.machine_parts] + explanation.locked_beats_hz
+    beats_hz += [each.family.hz for each in named if each.has_sidebands]
+    if any(abs(found.rate_hz / hz - 1) < 2 * SLIP for hz in beats_hz):
+        return None
     fast = [each.family for each in explanation.attributions if each.part or each.owner is None]
     if found.by_cage and any(each.score >= thresholds.damage for each in fast if each not in explanation.slow_families):
         return None  # whatever strikes regularly can wax and wane with the cage

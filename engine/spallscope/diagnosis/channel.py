@@ -43,7 +43,6 @@ class SegmentAssessment:
 class ChannelAssessment:
     measurement: Measurement
     levels: Levels
-    drifting: bool
     shown: Assessment
     segment: SegmentAssessment | None = None  # the one that speaks for the whole; None if nothing can be read
 
@@ -57,24 +56,23 @@ class ChannelAssessment:
 
 
 def assess_channel(measurement: Measurement, progress: Progress) -> ChannelAssessment:
-    def overall() -> tuple[Levels, bool, Assessment]:
+    def overall() -> tuple[Levels, Assessment]:
         levels = measure_levels(measurement.recording, measurement.samples, measurement.shafts_hz, progress.muted())
-        drifting = quality.is_drifting(measurement, levels)
-        return levels, drifting, obstacle or quality.sensor_trouble(measurement, drifting)
+        return levels, obstacle or quality.sensor_trouble(measurement, levels)
 
     obstacle = quality.unusable(measurement)
     with meanwhile(overall) as result:
         segment = None if obstacle else _assess_segments(measurement, progress)
-        levels, drifting, shown = result()
+        levels, shown = result()
     if segment is None:
-        return ChannelAssessment(measurement, levels, drifting, shown)
-    shown += segment.shown
-    if not (drifting or shown.suspects):
+        return ChannelAssessment(measurement, levels, shown)
+    shown += segment.shown.without_irregular_impacts() if shown.has_sensor_trouble else segment.shown
+    if not (shown.bias_moves or shown.suspects):
         shown += bearing_in_velocity(levels, segment.explanation)
     peaky = levels.kurtosis >= PEAKY and not (shown.suspects or shown.doubts or segment.explanation.is_busy)
     if peaky and segment.explanation.impacts.share >= THRESHOLDS.sparse:
         shown.doubts.append(Doubt(say("doubt.faint.irregular"), excusable=True))
-    return ChannelAssessment(measurement, levels, drifting, shown, segment)
+    return ChannelAssessment(measurement, levels, shown, segment)
 
 
 def _assess_segments(measurement: Measurement, progress: Progress) -> SegmentAssessment:

@@ -31,7 +31,7 @@ def conclude(channel: ChannelAssessment, shown: Assessment, model: Model | None,
     shaft_hz = explanation.refined_hz if explanation else measurement.shaft_hz
     learnt, baseline_opinions = _learnt(channel, model, progress)
     rise = learnt.comparison.rms_ratio if learnt.comparison else None
-    if explanation and not channel.drifting:
+    if explanation and not channel.shown.bias_moves:
         of_machine = machine_findings(levels, explanation, rise, damaged=bool(channel.shown.suspects))
         here = [replace(each, finding=replace(each.finding, channel=channel.name)) for each in of_machine.sightings]
         shown += replace(of_machine, sightings=here)
@@ -46,7 +46,7 @@ def conclude(channel: ChannelAssessment, shown: Assessment, model: Model | None,
     damage = [each for each in findings if each.kind.is_bearing_damage]
     lines = [line for each in damage[:1] if each.evidence for line in each.evidence.lines]
     severity = replace(
-        severity_of(levels, shaft_hz and line_rms(levels.velocity, shaft_hz), drifting=channel.drifting),
+        severity_of(levels, shaft_hz and line_rms(levels.velocity, shaft_hz), bias_moves=channel.shown.bias_moves),
         grade=max(
             (each.grade for each in damage if each.grade),
             default=Grade.NONE if ruling.verdict is Condition.HEALTHY else None,

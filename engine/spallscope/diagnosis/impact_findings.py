@@ -8,6 +8,7 @@ from spallscope.faults.thresholds import THRESHOLDS, Thresholds
 
 
 def impact_findings(explanation: Explanation, thresholds: Thresholds = THRESHOLDS) -> Assessment:
+    thresholds = thresholds.at_speed(explanation.analysis.scale_hz)
     damage = damaged_parts(explanation, thresholds)
     found = Assessment(damage, [] if damage else faint_parts(explanation, thresholds))
     found += other_families(explanation, thresholds, damaged=bool(damage))

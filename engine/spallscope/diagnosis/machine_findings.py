@@ -22,6 +22,7 @@ from spallscope.machine.sources import SourceKind
 from spallscope.messages import say
 
 STEADY_SPEED = 0.03  # a speed that moves by more smears the velocity's lines
+DROWNING = 0.5  # of the power: sound pumps reach 0.4
 DRY_G = (1.0, 4.0)  # broadband RMS at 1,500 rpm: a greased bearing gives a tenth of the first
 # A bearing's lines in velocity: 0.45 mm/s each reaches the threshold for damage. Sound ones stay below 0.1.
 VELOCITY_SCALE_MM_S = 1.5
@@ -41,7 +42,7 @@ def _has_sharp_lines(levels: Levels, explanation: Explanation) -> bool:
 def _rotor(levels: Levels, explanation: Explanation, rise: float | None) -> Assessment:
     recording, train = levels.recording, explanation.train
     grade = _grade_by_level(levels, rise)
-    if grade is None:
+    if grade is None and not (rise is None and _shakes_unmeasured(levels, explanation)):
         return Assessment()
     parts = explanation.machine_parts
     foretold_hz = [each.hz for each in parts if each.source.kind in (SourceKind.MESH, SourceKind.VANES)]
@@ -65,6 +66,14 @@ def _rotor(levels: Levels, explanation: Explanation, rise: float | None) -> Asse
             )
             found.setdefault(kind, Sighting(finding, pattern.rms))
     return Assessment(list(found.values()))
+
+
+def _shakes_unmeasured(levels: Levels, explanation: Explanation) -> bool:
+    """With no unit there is no level, but a rotor that drowns all else in an acceleration is seldom a smooth one."""
+    if levels.is_calibrated or levels.recording.machine_class is MachineClass.UNRATED:
+        return False
+    of_rotor = sum(line_rms(levels.spectrum, order * explanation.competition.shaft_hz) ** 2 for order in (1, 2, 3))
+    return of_rotor > DROWNING * levels.rms**2
 
 
 def _grade_by_level(levels: Levels, rise: float | None) -> Grade | None:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from spallscope.condition import Fault
 from spallscope.diagnosis.assessment import Assessment, Doubt
 from spallscope.diagnosis.evidence import family_evidence, family_sighting, impact_sighting
-from spallscope.dsp.families import HARMONICS, HarmonicFamily
+from spallscope.dsp.families import EVEN, HARMONICS, HarmonicFamily, sideband_ratio
 from spallscope.dsp.modulation import IMPULSIVE
-from spallscope.faults.attribution import ALONE, LEAST_BEARING_ORDER, Attribution
-from spallscope.faults.explanation import Explanation
-from spallscope.faults.proposals import MachinePart, Mains
+from spallscope.faults.attribution import ALONE, LEAST_BEARING_ORDER, SIDEBANDS, Attribution
+from spallscope.faults.explanation import USUAL_CAGE, Explanation
+from spallscope.faults.proposals import Drive, Logger, MachinePart, Mains
+from spallscope.faults.recurrence import recurs_with_cage
 from spallscope.faults.thresholds import Thresholds
 from spallscope.findings import Evidence
 from spallscope.machine.sources import SourceKind
@@ -22,6 +23,13 @@ MASKING = 0.25  # and without gears, or in too short a record to tell, a family 
 FASTEST_BEARING_ORDER = 18.0
 GEAR_RATTLE = 2.0  # how much more a geared machine may show of irregular impacts
 SAME_RATE = 0.01
+LASTING = 0.35  # of a record: a blast of air or a passing truck fills less
+_HIDDEN_BY: dict[type, str] = {
+    MachinePart: "doubt.locked",
+    Mains: "doubt.mains",
+    Logger: "doubt.logger",
+    Drive: "doubt.drive",
+}
 
 
 def other_families(explanation: Explanation, thresholds: Thresholds, damaged: bool) -> Assessment:
@@ -32,10 +40,11 @@ def other_families(explanation: Explanation, thresholds: Thresholds, damaged: bo
 def irregular_impacts(explanation: Explanation, thresholds: Thresholds) -> Assessment:
     """Gears rattle and crowd the spectrum when they are sound, and a knock from elsewhere is never levelled wholly."""
     impacts, busy = explanation.impacts, explanation.is_busy
-    if impacts.share >= thresholds.irregular and not busy:
+    if impacts.share >= thresholds.irregular and not busy and impacts.persistence >= LASTING:
         description = say("lines.irregular", count=impacts.count)
-        # They kept the time of no part of a known bearing, and cavitation or a loose guard makes the same.
-        kind = Fault.OTHER_IMPACTS if explanation.train.bearing.type else Fault.BEARING
+        # Cavitation or a loose guard makes the same, but does not keep a cage's time.
+        cage_hz = None if explanation.train.bearing.type else USUAL_CAGE * (explanation.shaft_hz or 0)
+        kind = Fault.BEARING if cage_hz and recurs_with_cage(impacts, cage_hz) else Fault.OTHER_IMPACTS
         evidence = Evidence(kind, 0.0, impacts.share / thresholds.irregular, impacts.band_hz, (), description)
         sighting = impact_sighting(say("impacts.irregular"), evidence, explanation)
         finding = replace(sighting.finding, check=say("check.irregular"))
@@ -79,6 +88,8 @@ def _of_machine(found: Attribution, explanation: Explanation, thresholds: Thresh
         return shown
     if damaged and shaft_hz and abs(family.hz / shaft_hz - 1) < SAME_RATE:
         return shown
+    if explanation.is_part_of_slower(family):
+        return shown
     source, train = owner.source, explanation.train
     kind = Fault.GEAR if train.has_gear(source.shaft) else Fault.LOOSENESS
     kind = Fault.OTHER_IMPACTS if source.kind is SourceKind.BELT else kind
@@ -93,24 +104,19 @@ def _of_machine(found: Attribution, explanation: Explanation, thresholds: Thresh
 
 def _hidden_parts(found: Attribution, explanation: Explanation, thresholds: Thresholds) -> list[Doubt]:
     """A deep family with another owner may cover a part's rate; any, if the bearing's geometry is not known."""
-    family, locked, bearing = found.family, isinstance(found.owner, MachinePart), explanation.train.bearing.type
+    family, locked = found.family, isinstance(found.owner, MachinePart)
     geared = explanation.train.machine.gears and explanation.competition.resolves_slip
     if family.score < (thresholds.damage if not locked else KNOCKING if geared else MASKING):
         return []
     if isinstance(found.owner, MachinePart) and found.owner.is_locked_shaft:
         return [Doubt(say("doubt.locked", hz=family.hz), excusable=family.score < KNOCKING)]
-    if bearing and not bearing.is_estimate:
+    if isinstance(found.owner, Logger):
+        hides = True  # lost samples smear every line
+    elif explanation.train.knows_geometry:
         hides = any(each.part is not Fault.CAGE and each.lies_on(family.hz) for each in explanation.own_parts)
     else:
         hides = LEAST_BEARING_ORDER < family.hz / explanation.competition.shaft_hz < FASTEST_BEARING_ORDER
-    return [
-        Doubt(
-            say(
-                "doubt.locked" if locked else "doubt.mains" if isinstance(found.owner, Mains) else "doubt.drive",
-                hz=family.hz,
-            )
-        )
-    ] * hides
+    return [Doubt(say(_HIDDEN_BY[type(found.owner)], hz=family.hz))] * hides
 
 
 def _unknown(family: HarmonicFamily, explanation: Explanation, thresholds: Thresholds, damaged: bool) -> Assessment:
@@ -120,34 +126,47 @@ def _unknown(family: HarmonicFamily, explanation: Explanation, thresholds: Thres
     # With no speed, a shaft's own beat cannot be told from a fault's, so only true impacts count.
     is_beat = order is None and family.score < MASKING and explanation.rest.variances[family.band] < IMPULSIVE
     if family.score < thresholds.damage or is_beat or (suspect and len(family.lines) < len(HARMONICS) - 1):
-        faint = suspect and family.score >= thresholds.faint_unknown
+        faint = suspect and family.score >= _least_for_doubt(family, explanation, thresholds)
         return Assessment(doubts=[Doubt(say("doubt.faint.unknown", hz=family.hz), excusable=True)] * faint)
     if damaged and (order is None or abs(order - round(order)) < SAME_RATE * order):
         return Assessment()  # the races' rates add up to a whole order, so one damaged race raises these
-    # Without the bearing's true geometry, whatever strikes off the shaft's harmonics at such a rate may well be it.
-    unsure = bearing.type is None or bearing.type.is_estimate
-    is_bearing = (
-        order
-        and suspect
-        and unsure
-        and order <= FASTEST_BEARING_ORDER
-        and not explanation.competition.is_in_step(family.hz)
-    )
-    kind = Fault.BEARING if is_bearing and not damaged else Fault.OTHER_IMPACTS
+    kind = Fault.BEARING if not damaged and _could_be_a_part(family, explanation) else Fault.OTHER_IMPACTS
     evidence = family_evidence(kind, family, explanation.analysis.modulation, family.score / thresholds.damage)
-    cause, check = _unknown_words(family.hz, order, suspect, explanation)
+    cause, check = _unknown_words(family, order, suspect, explanation)
     sighting = family_sighting(cause, evidence, family, explanation)
     finding = replace(sighting.finding, check=check)
     sighting = replace(sighting, finding=finding, bearings=(bearing.name,), may_be_bearing=suspect)
     return Assessment([sighting], [Doubt(say("doubt.foreign", hz=family.hz), excusable=True)])
 
 
-def _unknown_words(hz: float, order: float | None, suspect: bool, explanation: Explanation) -> tuple[Message, Message]:
-    bearing = explanation.train.bearing.type
+def _could_be_a_part(family: HarmonicFamily, explanation: Explanation) -> bool:
+    """Without the bearing's true geometry, whatever strikes out of step with shafts at such a rate may well be it."""
+    competition, shaft_hz = explanation.competition, explanation.shaft_hz
+    in_range = shaft_hz is not None and LEAST_BEARING_ORDER <= family.hz / shaft_hz <= FASTEST_BEARING_ORDER
+    if explanation.train.knows_geometry or not in_range:
+        return False
+    return not (competition.is_in_step(family.hz) or competition.is_geared(family))
+
+
+def _least_for_doubt(family: HarmonicFamily, explanation: Explanation, thresholds: Thresholds) -> float:
+    """Sidebands make a faint stranger more like an inner race; a smooth beat at no part's rate is like none."""
+    if explanation.train.knows_geometry and explanation.shaft_hz:
+        return thresholds.faint_unknown if family.evenness >= EVEN else thresholds.damage
+    sidebands = sideband_ratio(explanation.analysis.modulation, family, explanation.competition.shaft_hz)
+    patterned = sidebands >= SIDEBANDS and _could_be_a_part(family, explanation)
+    return thresholds.faint if patterned else thresholds.faint_unknown
+
+
+def _unknown_words(
+    family: HarmonicFamily, order: float | None, suspect: bool, explanation: Explanation
+) -> tuple[Message, Message]:
+    hz, bearing = family.hz, explanation.train.bearing.type
     if order is None:
         return say("impacts.no_speed", hz=hz), say("check.speed")
     if not suspect or explanation.competition.is_in_step(hz):
         return say("impacts.locked" if suspect else "impacts.slow", hz=hz, order=order), say("check.other_impacts")
+    if explanation.competition.is_geared(family):
+        return say("impacts.geared", hz=hz, order=order), say("check.other_impacts")
     if bearing is None:
         return say("impacts.no_bearing", hz=hz, order=order), say("check.bearing")
     from spallscope.catalogue.misfit import alternatives

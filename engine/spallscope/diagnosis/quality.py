@@ -14,7 +14,7 @@ from spallscope.dsp.speed import SURE_SCORE
 from spallscope.dsp.transients import MOST_KNOCKS
 from spallscope.faults.attribution import FAINTEST
 from spallscope.faults.explanation import Explanation
-from spallscope.faults.proposals import Mains
+from spallscope.faults.proposals import Logger, Mains
 from spallscope.findings import Evidence, Finding
 from spallscope.machine.model import MachineClass
 from spallscope.messages import Message, say, verbatim
@@ -47,14 +47,14 @@ def unusable(measurement: Measurement) -> Assessment | None:
     return Assessment(doubts=[_too_short(measurement)])
 
 
-def is_drifting(measurement: Measurement, levels: Levels) -> bool:
+def _is_drifting(measurement: Measurement, levels: Levels) -> bool:
     drift = quality.drift_rms(measurement.samples, measurement.recording.fs_hz, measurement.shaft_hz)
     return drift > DRIFTING * levels.rms > 0
 
 
-def sensor_trouble(measurement: Measurement, drifting: bool) -> Assessment:
+def sensor_trouble(measurement: Measurement, levels: Levels) -> Assessment:
     samples, bad = measurement.samples, measurement.cleaned.bad_samples_s
-    if drifting:
+    if _is_drifting(measurement, levels):
         evidence = Evidence(Fault.SENSOR, 0.0, 1.0, (0.0, SLOW_HZ), (), say("lines.drift"))
         return _sensor(say("sensor.settling"), evidence)
     if (share := quality.dropout_share(samples)) > DROPPING_OUT and quality.converter_steps(samples) > FINE_STEPS:
@@ -98,8 +98,8 @@ def notes(measurement: Measurement, levels: Levels, explanation: Explanation | N
     if levels.is_calibrated and not levels.is_long_enough:
         said.append(say("note.velocity.short", seconds=math.ceil(min(FEWEST_CYCLES / levels.lowest_hz, 1e9))))
     if recording.tachometer and recording.tachometer.chosen and rotation is None:
-        code = "note.tachometer.contradicted" if measurement.refused_rpm else "note.tachometer.unread"
-        said.append(say(code, name=recording.tachometer.name, rpm=measurement.refused_rpm or 0.0))
+        why = "unread" if not measurement.refused_rpm else "contradicted" if recording.rpm else "uncounted"
+        said.append(say(f"note.tachometer.{why}", name=recording.tachometer.name, rpm=measurement.refused_rpm or 0.0))
     if rotation and rotation.missing + rotation.doubled:
         said.append(say("note.tachometer.mended", missing=rotation.missing, doubled=rotation.doubled))
     if explanation is None or (rpm := explanation.first_rpm) is None:
@@ -116,7 +116,7 @@ def notes(measurement: Measurement, levels: Levels, explanation: Explanation | N
 def _shows_a_machine(measurement: Measurement, explanation: Explanation) -> bool:
     """By any impacts; or, unless it is too quiet to be running, by a shaft's comb, a resonance or a tone."""
     analysis, comb = explanation.analysis, explanation.comb
-    if any(each.score >= FAINTEST and not isinstance(each.owner, Mains) for each in explanation.attributions):
+    if any(each.score >= FAINTEST and not isinstance(each.owner, Mains | Logger) for each in explanation.attributions):
         return True
     if size := size_in_si(measurement.recording.unit, Quantity.ACCELERATION):
         level_g = analysis.whitened.whole_rms * size / STANDARD_GRAVITY

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from spallscope.condition import Fault
-from spallscope.findings import Finding, Grade, Severity
+from spallscope.findings import Domain, Finding, Grade, Severity
 from spallscope.machine.model import MachineClass
 
 if TYPE_CHECKING:
@@ -36,7 +36,8 @@ def at_reference_speed(level_g: float, shaft_hz: float | None, slowest: float = 
 def graded(sighting: Sighting, levels: Levels, shaft_hz: float | None, rise: float | None) -> Finding:
     """Impacts are graded by their own level, and a bearing's by the `rise` over its baseline too."""
     finding = sighting.finding
-    if finding.grade is not None or finding.kind is Fault.SENSOR:
+    in_velocity = finding.evidence and finding.evidence.domain is Domain.VELOCITY
+    if finding.grade is not None or in_velocity or finding.kind is Fault.SENSOR:
         return finding
     if (level_g := levels.in_g(sighting.rms)) is None:
         steps = int(sighting.share >= DOMINANT_SHARE)
@@ -47,9 +48,9 @@ def graded(sighting: Sighting, levels: Levels, shaft_hz: float | None, rise: flo
     return replace(finding, grade=Grade(Grade.EARLY + steps))
 
 
-def severity_of(levels: Levels, shaft_line_mm_s: float | None, *, drifting: bool) -> Severity:
-    """The levels, with no grade yet. A drifting sensor's velocity is its own and not the machine's."""
-    measured = levels.is_calibrated and levels.is_long_enough and not drifting
+def severity_of(levels: Levels, shaft_line_mm_s: float | None, *, bias_moves: bool) -> Severity:
+    """The levels, with no grade yet. Where the sensor's bias moves, the velocity is not the machine's."""
+    measured = levels.is_calibrated and levels.is_long_enough and not bias_moves
     velocity = levels.velocity.rms() if measured else None
     boundaries = ISO_BOUNDARIES.get(levels.recording.machine_class or GENERAL_CLASS)
     in_g = levels.in_g(levels.rms)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from spallscope.condition import Condition, Fault
-from spallscope.findings import Finding, Grade, Severity, Status
+from spallscope.findings import Domain, Finding, Grade, Severity, Status
 from spallscope.messages import Message, say
 
 _ZONES = {"C": Status.WATCH, "D": Status.ALARM}
@@ -13,7 +13,7 @@ _ZONES = {"C": Status.WATCH, "D": Status.ALARM}
 
 def status_of(finding: Finding) -> Status:
     """A spall that has spread can fail within days. The machine's other faults wear it slowly until they are severe."""
-    if finding.kind is Fault.SENSOR:
+    if finding.kind is Fault.SENSOR or _lacks_a_unit(finding):
         return Status.UNKNOWN
     urgent = Grade.ADVANCED if finding.kind.is_bearing_damage else Grade.SEVERE
     return Status.ALARM if (finding.grade or Grade.NONE) >= urgent else Status.WATCH
@@ -37,10 +37,16 @@ def status_and_action(
     return max(concerns, key=lambda concern: concern[0].rank)
 
 
+def _lacks_a_unit(finding: Finding) -> bool:
+    return finding.grade is None and finding.evidence is not None and finding.evidence.domain is Domain.VELOCITY
+
+
 def _action(finding: Finding) -> Message:
     bearing = finding.component or ""
     if finding.cause.code in ("impacts.no_speed", "impacts.other_speed") and status_of(finding) is Status.WATCH:
         return say("action.speed")
+    if _lacks_a_unit(finding):
+        return say("action.unit")
     if finding.kind is Fault.BEARING:
         return say(f"action.inspect.{status_of(finding)}", component=bearing)
     if finding.kind.is_bearing_damage:

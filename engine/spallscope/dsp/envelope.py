@@ -28,6 +28,7 @@ class Whitened:
     """A record's spectrum with its floor made flat and its lone tones cut down."""
 
     spectrum: NDArray[np.complex64]
+    fs_hz: float
     step_hz: float
     filled: float  # the share of the transform's length that the record fills
     floor: Floats  # of the power before whitening
@@ -117,7 +118,7 @@ def whiten(samples: Floats, fs_hz: float, *, impact_hz: float) -> Whitened:
     ceiling = between_blocks(np.maximum(comb, NOISE_CEILING), block, len(power))
     spectrum *= 1 / np.sqrt(np.maximum(floor, power / ceiling))
     return Whitened(
-        spectrum, step_hz, len(samples) / length, floor, prominence, peak * (2 / length / len(samples)) ** 0.5
+        spectrum, fs_hz, step_hz, len(samples) / length, floor, prominence, peak * (2 / length / len(samples)) ** 0.5
     )
 
 
@@ -162,7 +163,7 @@ def demodulate(
     energy *= energy
     _cap_knocks(energy)
     energy *= 1 / (energy.mean(axis=1, keepdims=True) + np.float32(1e-30))
-    bands_hz = np.stack([starts, starts + width], axis=1) * whitened.step_hz
+    bands_hz = np.minimum(np.stack([starts, starts + width], axis=1) * whitened.step_hz, whitened.fs_hz / 2)
     return Envelopes(bands_hz, energy, 1 / (length * whitened.step_hz), layout.flat)
 
 

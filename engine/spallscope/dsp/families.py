@@ -12,8 +12,10 @@ from spallscope.dsp.modulation import LINE_HALF_WIDTH, Modulation
 from spallscope.findings import Line
 
 HARMONICS = np.arange(1, 5)
+EVEN = 0.15  # the weakest of four harmonics over the strongest, for sharp impacts
 CLEAR_LINE = 1.2  # noise amplitudes beyond the margin, which noise passes at about one rate in ten thousand
 LONE_LINE = 1.2  # no line counts for more than this times the others together, so a comb beats a taller single line
+OVER_ODD = 4.0  # nor the even ones for more than this times the odd, as they are a comb at twice the rate
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,8 @@ class CombSearch:
 def search_combs(modulation: Modulation, rates_hz: Floats) -> CombSearch:
     depths = modulation.depth.take(modulation.rows(HARMONICS[:, None] * rates_hz), axis=0)
     total = depths.sum(axis=0)
-    total = np.minimum(total, (1 + LONE_LINE) * (total - depths.max(axis=0))) + np.float32(0.01) * total
+    vouched = np.minimum((1 + LONE_LINE) * (total - depths.max(axis=0)), (1 + OVER_ODD) * (depths[0] + depths[2]))
+    total = np.minimum(total, vouched) + np.float32(0.01) * total
     # Without its first line, a comb is a chance meeting of other families' lines, unless that line is taken.
     shown, taken = depths > 0, modulation.is_taken(rates_hz)
     shown[0, taken] |= shown[1, taken] & shown[2, taken]

@@ -36,6 +36,13 @@ class Impacts:
     energy: Floats | None = None  # that band's squared envelope
     step_s: float = 1.0
 
+    @property
+    def persistence(self) -> float:
+        """The share of the record's tenths in which there are any."""
+        if self.energy is None:
+            return 0.0
+        return float(np.mean([tenth.max(initial=0) > IMPACT for tenth in np.array_split(self.energy, 10)]))
+
     @cached
     def _autocorrelation(self) -> Floats:
         envelope = np.sqrt(self.energy) if self.energy is not None else np.zeros(2)
@@ -51,7 +58,7 @@ class Impacts:
         """
         period, curve = 1 / (near_hz * self.step_s), self._autocorrelation
         half, start, end, late = (round(share * period) for share in (0.5, 0.8, 1.2, 1.6))
-        if FEWEST_CYCLES * period > len(curve) or half < 2:
+        if FEWEST_CYCLES * period > len(curve) or half < 2 or start == half:
             return near_hz, 0.0
         window = np.concatenate([[0.5], np.ones(2 * half - 1), [0.5]]) / (2 * half)
         ripple = curve[half : late + 2] - np.convolve(curve[: late + half + 2], window, "valid")

@@ -17,6 +17,9 @@ FULL_CREDIT = 3.0  # no single line may outvote several
 LEAST_SCORE = 2.5  # one tall line, or two modest ones
 FAIR_SCORE = 5.0  # two tall lines
 SURE_SCORE = 8.0  # more than chance gives, even in a crowded spectrum
+SAME_LINES = 2.0  # bins: the half-width of a line under a Hann window
+TALL_LINE, CENTRE_ERROR = 10.0, 0.15  # a line of this height fixes its centre to within so many bins
+FLANK = 1 / 3  # of a comb's score: where no such line decides, a lesser one that near is only its flank
 # Rows leave out the multiples of 2, 3, 5 and 7: a comb that rests on those alone belongs to something faster.
 _PRIMITIVE = np.array([HARMONICS % step != 0 for step in (2, 3, 5, 7)])
 
@@ -57,10 +60,26 @@ def shaft_combs(prominences: Sequence[Floats], step_hz: float, low_hz: float, hi
     combs: list[ShaftComb] = []
     while len(combs) < 3 and scores.max() >= LEAST_SCORE:
         best = int(np.argmax(scores))
-        hz = _centred(speeds[best], prominences, step_hz)
-        combs.append(ShaftComb(hz, float(scores[best])))
+        comb = ShaftComb(_centred(speeds[best], prominences, step_hz), float(scores[best]))
         scores[np.abs(speeds - speeds[best]) < max(0.004 * speeds[best], step_hz)] = 0
+        if not any(yields_to(comb, other, prominences[0], step_hz) for other in combs):
+            combs = [other for other in combs if not yields_to(other, comb, prominences[0], step_hz)] + [comb]
     return combs
+
+
+def yields_to(comb: ShaftComb, other: ShaftComb, spectrum: Floats, step_hz: float) -> bool:
+    """Combs this close rest on the same low lines. The centre of a tall one at 1× tells whose they are."""
+    if abs(comb.hz - other.hz) > SAME_LINES * step_hz:
+        return False
+    first = max(round((comb.hz + other.hz) / 2 / step_hz) - 2, 0)
+    heights = np.log(spectrum[first : first + 5] + 1e-30)
+    top = int(heights.argmax())
+    if not 0 < top < len(heights) - 1 or heights[top] < np.log(TALL_LINE) or at_mains(first + 5, step_hz)[first + top]:
+        return comb.score < FLANK * other.score
+    before, peak, after = heights[top - 1 : top + 2].tolist()
+    line_hz = (first + top + (after - before) / (2 * (2 * peak - before - after))) * step_hz
+    nearer_bins = (abs(comb.hz - line_hz) - abs(other.hz - line_hz)) / step_hz
+    return nearer_bins > CENTRE_ERROR
 
 
 def gear_train_comb(

@@ -24,8 +24,11 @@ from spallscope.dsp.families import (
 )
 from spallscope.dsp.fundamental import gap_fill, is_steady, slower_family
 from spallscope.dsp.modulation import IMPULSIVE, LINE_HALF_WIDTH, Modulation
+from spallscope.dsp.tones import Tones
 from spallscope.faults.bearing_parts import BearingPart
-from spallscope.faults.proposals import Drive, MachinePart, Mains
+from spallscope.faults.proposals import Drive, Foretold, MachinePart
+from spallscope.faults.thresholds import sparseness
+from spallscope.machine.sources import SourceKind
 
 FAINTEST = 0.055  # of a band's energy: sound bearings and noise reach this, so shallower families are not followed up
 MOST_FAMILIES = 5
@@ -36,6 +39,7 @@ SIDEBANDS = 0.2  # of their carrier's depth: less is not modulation by the load 
 OVERLAP_HZ = 220.0  # faster impacts come before the last has rung out, which flattens the envelope in proportion
 SIDEBAND_COMB = 0.67  # of a deeper family, a whole order away: a comb this shallow is made of that one's sidebands
 TOO_CLOSE = 0.93  # another part that fits this nearly as well leaves the first in doubt
+WELL_FITTED = 0.85  # with ordinary slip, and any sidebands that the part should have
 MOST_SIDEBANDS = 6  # on either side, of a race that a narrow load zone modulates; other parts have half as many
 OWN_SHARE = 0.13  # by which a family must stand above a slower comb through its lines, to have a source of its own
 EVEN_FILL = 0.9  # lines in a family's gaps that are this nearly as deep as its own are no mere sidebands
@@ -46,7 +50,7 @@ RESOLVING_TURNS = 100  # enough to tell a bearing's slip from a beat that is loc
 SAME_ORDER = 0.018  # how closely a wandering shaft's speed fixes an order
 BESIDE_SHAFT = 0.04  # lines spaced this nearly at shaft speed may be sidebands, or the shaft's own, poorly measured
 
-Owner = BearingPart | MachinePart | Mains | Drive | None  # None is "something else"
+Owner = BearingPart | Foretold | Drive | None  # None is "something else"
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,11 @@ class Competition:
     modulation: Modulation
     shaft_hz: float  # of the shaft under the sensor
     bearing_parts: Sequence[BearingPart]
-    others: Sequence[Mains | MachinePart]
+    others: Sequence[Foretold]
     locked_width: float  # the half-width of a line in step with a shaft, as a share of its rate
     drive: Drive | None = None
     tracked: bool = False  # the speed was followed from the signal, which steadies whatever strikes hardest
+    tones: Tones | None = None
 
     @property
     def resolves_slip(self) -> bool:
@@ -92,12 +97,12 @@ class Competition:
             )
             rest = self._without(rest, found[-1])
         rates_hz, fits = self._trial_rates()
-        unresolved = self._unresolved(rest)
+        unresolved, faintest = self._unresolved(rest), FAINTEST * sparseness(self.shaft_hz)
         for _ in range(MOST_FAMILIES):
             family = self._best_bid(rest, rates_hz, fits)
             if unresolved and _outbids(unresolved.family, family):
                 winner, unresolved = unresolved, None
-            elif family.score * _overlap(family.hz) >= FAINTEST and self._stands_alone(family, found):
+            elif family.score * _overlap(family.hz) >= faintest and self._stands_alone(family, found):
                 winner = self._traced(family, rest)
             else:
                 break
@@ -111,9 +116,18 @@ class Competition:
 
     def _is_beside(self, family: HarmonicFamily, shaft: MachinePart) -> bool:
         """Whether a family is only the flank of a shaft's own: next to it, and no deeper in its band."""
-        if abs(family.hz / shaft.hz - 1) > BESIDE_SHAFT:
-            return False
-        return bool(self.modulation.depths(HARMONICS * shaft.hz, family.band).sum() > ALONE * sum(family.depths))
+        return abs(family.hz / shaft.hz - 1) <= BESIDE_SHAFT and self.rivals(family, shaft.hz)
+
+    def rivals(self, family: HarmonicFamily, rate_hz: float) -> bool:
+        """Whether the comb at this rate is nearly as deep as the family, in the family's own band."""
+        return self._depth_in_band(family, rate_hz) > ALONE * sum(family.depths)
+
+    def dwarfs(self, family: HarmonicFamily, rate_hz: float) -> bool:
+        """Whether it is far deeper there."""
+        return sum(family.depths) <= ALONE * self._depth_in_band(family, rate_hz)
+
+    def _depth_in_band(self, family: HarmonicFamily, rate_hz: float) -> float:
+        return float(self.modulation.depths(HARMONICS * rate_hz, family.band).sum())
 
     def is_in_step(self, rate_hz: float) -> bool:
         """Whether a rate is a whole multiple of the measured speed of the sensor's shaft."""
@@ -123,9 +137,14 @@ class Competition:
             RATE_ERROR * self.modulation.step_hz, SAME_ORDER * self.shaft_hz
         )
 
+    def is_geared(self, family: HarmonicFamily) -> bool:
+        """Whether it is that of a wheel that nobody described, by the tone of its mesh. Described ones are known."""
+        described = any(isinstance(each, MachinePart) and each.source.kind is SourceKind.MESH for each in self.others)
+        return bool(self.tones and not described and self.tones.has_mesh(family.hz))
+
     def on(self, modulation: Modulation) -> Competition:
         """The same competition for another spectrum's lines."""
-        return replace(self, modulation=modulation, drive=None)
+        return replace(self, modulation=modulation, drive=None, tones=None)
 
     def _trial_rates(self) -> tuple[Floats, dict[BearingPart | None, Floats]]:
         """The rates to search, and how well each suits each bidder. A cage's impacts are found by their harmonics."""
@@ -157,8 +176,7 @@ class Competition:
 
     def _stands_alone(self, family: HarmonicFamily, found: Sequence[Attribution]) -> bool:
         spalls = [each for each in found if each.part or (each.owner is None and self._is_spall_like(each.family.hz))]
-        beside = [self.modulation.depths(HARMONICS * each.family.hz, family.band).sum() for each in spalls]
-        return bool(sum(family.depths) > ALONE * max(beside, default=0))
+        return not any(self.dwarfs(family, each.family.hz) for each in spalls)
 
     def _is_spall_like(self, rate_hz: float) -> bool:
         return rate_hz > LEAST_ORDER * self.shaft_hz or abs(rate_hz / self.shaft_hz - 1) < BESIDE_SHAFT
@@ -171,11 +189,22 @@ class Competition:
         family = deepest_family(self.modulation, rates_hz)
         if family.score < UNRESOLVED_SHARE or not _stands_above(family, gap_fill(self.modulation, family)):
             return None
-        order = family.hz / self.shaft_hz
-        locked = self.resolves_slip and abs(order - round(order)) < self.locked_width * order
-        found = self._attributed(family, self.modulation, () if locked else self.bearing_parts)
+        found = self._attributed(family, self.modulation, self.bearing_parts)
+        if self._is_locked(found):
+            found = self._attributed(family, self.modulation, ())
         unproven = found.part and found.part.sideband_hz(family.hz) and not found.has_sidebands
         return Attribution(family, None) if unproven else found
+
+    def _is_locked(self, found: Attribution) -> bool:
+        """Whether it keeps step with the shaft. In a short record a race may seem to, but has no tone of vanes."""
+        rate_hz = found.family.hz
+        off_hz = abs(rate_hz - round(rate_hz / self.shaft_hz) * self.shaft_hz) - self.locked_width * rate_hz
+        if self.resolves_slip:
+            return off_hz < 0
+        step_hz = self.modulation.step_hz
+        is_explained = found.part and (found.has_sidebands or abs(found.part.hz - rate_hz) < step_hz)
+        seems_to = off_hz < RATE_ERROR * step_hz and not is_explained
+        return bool(seems_to and self.tones and self.tones.is_taller(rate_hz, self.shaft_hz))
 
     def _traced(self, family: HarmonicFamily, rest: Modulation) -> Attribution:
         """The family's true fundamental, with the owner of that."""
@@ -206,16 +235,19 @@ class Competition:
             if each.tolerance and self.is_in_step(family.hz):
                 continue  # some candidate fits any whole order, so that it fits says nothing
             has_sidebands = _own_sidebands(each, family, rest) >= SIDEBANDS
+            if not has_sidebands and self.is_in_step(family.hz) and self.rivals(family, self.shaft_hz):
+                continue  # the flanks of a knock's harmonics
             pattern = each.pattern_weight(has_sidebands)
             if fit * pattern >= UNKNOWN_FIT:
                 bids.append((fit * pattern, Attribution(family, each, fit * min(pattern, 1), has_sidebands), each))
         tonal = rest.variances[family.band] < IMPULSIVE and not any(bid.has_sidebands for _, bid, _ in bids)
         if tonal and self.drive and self.drive.fits(family.hz):
             return Attribution(family, self.drive)
-        if not bids:
+        if not bids or (not any(bid.has_sidebands for _, bid, _ in bids) and self.is_geared(family)):
             return Attribution(family, None)
-        # A sensor hears the bearings of its own shaft best, so others get only what none of those fits.
-        bids = [bid for bid in bids if bid[2].is_near] or bids
+        # A sensor hears the bearings of its own shaft best, so others get nothing that one of those fits well.
+        if any(each.is_near and weight >= WELL_FITTED for weight, _, each in bids):
+            bids = [bid for bid in bids if bid[2].is_near]
         weight, best, owner = max(bids, key=lambda bid: bid[0])
         rivals = (each for other, _, each in bids if each.part is not owner.part and other > TOO_CLOSE * weight)
         return replace(best, rival=next(rivals, None))

@@ -23,10 +23,12 @@ from spallscope.dsp.speed import (
     ShaftSpeed,
     gear_train_comb,
     shaft_combs,
+    yields_to,
 )
+from spallscope.dsp.tones import Tones
 from spallscope.faults.attribution import FAINTEST, Attribution, Competition, Owner
 from spallscope.faults.bearing_parts import SKID, BearingPart, bearing_parts
-from spallscope.faults.proposals import IN_STEP, Drive, MachinePart, Mains, drive_of, machine_parts, mains_buzzes
+from spallscope.faults.proposals import IN_STEP, Drive, Foretold, MachinePart, drive_of, interference, machine_parts
 from spallscope.faults.thresholds import THRESHOLDS
 from spallscope.machine.sources import SourceKind
 from spallscope.parallel import cached
@@ -44,6 +46,7 @@ VOUCHING = 0.5  # of full support: enough to take the speed that goes with it
 RIGHT_ON = MEASURED_ERROR / 2
 LONG_COMB = 0.1  # of a comb's score, which counts on beyond the score that is sure
 WORTH_LEVELLING = 0.1  # of a band's energy
+DEEP_BEAT = 0.5  # the depth of one line
 # The half-width of a line in step with a shaft, as a share of its rate, with and without a tachometer.
 LOCKED_WIDTH = {True: 0.0003, False: 0.0007}
 
@@ -117,6 +120,11 @@ class Explanation:
         """Whether the shaft's comb is only some harmonics of a slower one."""
         return any(_is_overtone(self.competition.shaft_hz, family.hz) for family in self.slow_families)
 
+    def is_part_of_slower(self, family: HarmonicFamily) -> bool:
+        """Whether a family is only some harmonics of a slow one, whose own are about as deep in its band."""
+        slower = (each for each in self.slow_families if _is_overtone(family.hz, each.hz))
+        return any(self.competition.rivals(family, each.hz) for each in slower)
+
     @cached
     def impacts(self) -> Impacts:
         """Those that are left when all that keeps step with something other than a bearing has been levelled."""
@@ -127,6 +135,14 @@ class Explanation:
         for family in steady:
             levels = [without_cycle(level, family.hz) for level in levels]
         return find_impacts(levels, self.analysis.scale_hz)
+
+    @property
+    def locked_beats_hz(self) -> list[float]:
+        """The shaft's harmonics at which the band of those impacts is deeply modulated, as by undescribed vanes."""
+        modulation, shaft_hz = self.analysis.modulation, self.competition.shaft_hz
+        rates_hz = np.arange(shaft_hz, modulation.highest_hz, shaft_hz)
+        depths = modulation.heights(rates_hz, modulation.band_nearest(self.impacts.band_hz))
+        return rates_hz[depths >= DEEP_BEAT].tolist() if self.comb else []
 
     @property
     def impact_level(self) -> float:
@@ -185,9 +201,8 @@ def explain(analysis: EnvelopeAnalysis, train: DriveTrain) -> Explanation:
     """The best of the competitions at each shaft comb near the stated speed, and at that speed itself."""
     stated_hz = analysis.stated_hz
     if stated_hz is None:
-        competition = Competition(
-            analysis.modulation, analysis.scale_hz / 4, (), mains_buzzes(train), LOCKED_WIDTH[False]
-        )
+        others = interference(train, analysis.whitened.fs_hz, analysis.scale_hz)
+        competition = Competition(analysis.modulation, analysis.scale_hz / 4, (), others, LOCKED_WIDTH[False])
         return Explanation(analysis, train, None, competition, *competition.run())
     combs: list[ShaftComb | None] = [*analysis.shaft_combs]
     if not analysis.from_tachometer:
@@ -205,7 +220,11 @@ def explain(analysis: EnvelopeAnalysis, train: DriveTrain) -> Explanation:
 
     best = best_with(combs)
     if best.slow_families and not (best.vouched and best.vouched.score >= 2 * SURE_SCORE):
-        return best_with([*_combs_between(analysis, best.slow_families[0], stated_hz)])
+        between, spectrum = _combs_between(analysis, best.slow_families[0], stated_hz), analysis.spectrum_lines
+        step_hz = analysis.modulation.step_hz
+        return best_with(
+            [each for each in between if not (best.comb and yields_to(each, best.comb, spectrum, step_hz))]
+        )
     return best
 
 
@@ -238,12 +257,12 @@ def explain_at(analysis: EnvelopeAnalysis, train: DriveTrain, comb: ShaftComb | 
     speeds = _speeds(analysis, train, shaft)
     # In shaft angle, the mains keeps a rate only while the speed does.
     steady = analysis.profile is None or analysis.profile.spread < MEASURED_ERROR
-    others: list[Mains | MachinePart] = [*mains_buzzes(train) * steady, *machine_parts(train, speeds)]
+    clocked = interference(train, analysis.whitened.fs_hz, shaft.hz) if steady else []
+    others: list[Foretold] = [*clocked, *machine_parts(train, speeds)]
     tracked = analysis.profile is not None and not analysis.from_tachometer
     width = LOCKED_WIDTH[analysis.from_tachometer]
-    competition = Competition(
-        analysis.modulation, shaft.hz, bearing_parts(train, speeds), others, width, drive_of(train, speeds), tracked
-    )
+    parts, drive, tones = bearing_parts(train, speeds), drive_of(train, speeds), Tones(analysis.whitened)
+    competition = Competition(analysis.modulation, shaft.hz, parts, others, width, drive, tracked, tones)
     return Explanation(analysis, train, comb, competition, *competition.run())
 
 

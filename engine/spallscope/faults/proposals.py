@@ -14,6 +14,7 @@ from spallscope.machine.sources import Source, SourceKind
 IN_STEP = 0.0015  # how closely a measured speed foretells the rate of what is geared to it
 MOTOR_SLIP = (0.001, 0.04)
 USUAL_POLES = (2, 4, 6, 8)
+BLOCK_SAMPLES = (64, 128, 256, 512, 1024, 2048)
 RECTIFIER_PULSES = np.array([1, 2, 4, 6])  # in a cycle of the mains: from ground loops, motors and drives
 
 
@@ -40,6 +41,14 @@ class Mains:
 
 
 @dataclass(frozen=True)
+class Logger:
+    """A proposal: that a family is the click with which a logger ends each block of samples."""
+
+    hz: float
+    tolerance: float = 0.0
+
+
+@dataclass(frozen=True)
 class Drive:
     """A proposal: that a family is the beat of an inverter's switching tones, at twice its output frequency.
 
@@ -51,6 +60,9 @@ class Drive:
 
     def fits(self, rate_hz: float) -> bool:
         return any(MOTOR_SLIP[0] < rate_hz / (poles * self.motor_hz) - 1 < MOTOR_SLIP[1] for poles in self.poles)
+
+
+Foretold = MachinePart | Mains | Logger  # the proposals whose rate is known beforehand
 
 
 def drive_of(train: DriveTrain, speeds: Mapping[str, ShaftSpeed]) -> Drive | None:
@@ -79,5 +91,7 @@ def mains_hz(train: DriveTrain) -> tuple[float, ...]:
     return (motor.mains_hz,) if motor and motor.mains_hz else MAINS_HZ
 
 
-def mains_buzzes(train: DriveTrain) -> list[Mains]:
-    return [Mains(hz) for hz in np.outer(mains_hz(train), RECTIFIER_PULSES).ravel().tolist()]
+def interference(train: DriveTrain, fs_hz: float, shaft_hz: float) -> list[Mains | Logger]:
+    """What keeps time by a clock. Blocks that come less often than the shaft turns cannot be told from a cage."""
+    buzzes = [Mains(hz) for hz in np.outer(mains_hz(train), RECTIFIER_PULSES).ravel().tolist()]
+    return [*buzzes, *(Logger(fs_hz / samples) for samples in BLOCK_SAMPLES if fs_hz / samples > shaft_hz)]

@@ -23,6 +23,11 @@ class Recurrence:
     strength: float  # 1 is the least that counts
 
 
+def recurs_with_cage(impacts: Impacts, cage_hz: float) -> bool:
+    """Whether they come in bursts at about this rate, for a bearing whose geometry is not known."""
+    return impacts.recurrence(cage_hz)[1] * impacts.count**0.5 >= TELLING
+
+
 def recurring_part(impacts: Impacts, parts: Sequence[BearingPart], *, frequent: bool) -> Recurrence | None:
     """The part whose time the impacts keep best. Unless they are `frequent`, only an element's own strikes count."""
 

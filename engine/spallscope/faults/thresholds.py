@@ -1,6 +1,15 @@
 """How much must show before it counts."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+SLOW_SHAFT_HZ, SPARSEST = 5.0, 0.25
+
+
+def sparseness(shaft_hz: float) -> float:
+    """An impact rings no longer on a slow shaft, so the same impacts hold a smaller share there, by this factor."""
+    return min(max(shaft_hz / SLOW_SHAFT_HZ, SPARSEST), 1.0)
 
 
 @dataclass(frozen=True)
@@ -11,6 +20,9 @@ class Thresholds:
     irregular: float = 0.22  # impacts that keep no beat; sound bearings reach 0.17
     cage: float = 0.22  # one odd ball, sound or not, strikes in step with the cage too
     crowded: float = 1.6  # the summed depth of stray lines; smooth raceways stay below 1
+
+    def at_speed(self, shaft_hz: float) -> Thresholds:
+        return replace(self, damage=self.damage * sparseness(shaft_hz))
 
     @property
     def corroborated(self) -> float:

@@ -87,7 +87,7 @@ def impacts_at(times_s, share, count=None):
     """Single impacts within four seconds."""
     blows = np.bincount(np.round(np.asarray(times_s) * FS_HZ).astype(int), minlength=len(clock(4)))
     envelope = np.convolve(blows, np.hanning(29), "same")
-    return Impacts(count or len(times_s), share, BAND_HZ, (0.1 + envelope) ** 2, 1 / FS_HZ)
+    return Impacts(count or len(times_s), share, BAND_HZ, (1 + 10 * envelope) ** 2, 1 / FS_HZ)
 
 
 def in_pairs(rate_hz, pairs=60):

@@ -194,11 +194,12 @@ def test_an_inverters_beat_is_tones_and_needs_an_inverter():
     assert owners(inner(6.08 * SHAFT_HZ), setup=with_orders(3.92, 6.08, 2.2, 0.392)) == [INNER]
 
 
-def test_the_sensors_own_bearing_wins_a_rate_that_another_shares():
-    far = MountedBearing("far", "out", Bearing(Orders(3.42 * 71 / 23, 13.9, 4.4, 0.44)))
+@pytest.mark.parametrize(("order", "name"), [(3.5, "near"), (3.42, "far")])
+def test_the_sensors_own_bearing_wins_a_rate_that_another_shares_unless_it_would_have_to_skid(order, name):
+    far = MountedBearing("far", "out", Bearing(Orders(order * 71 / 23, 13.9, 4.4, 0.44)))
     machine = replace(GEARBOX, bearings=(far, GEARBOX.bearings[0]))
-    (found,) = winners(comb(3.42 * SHAFT_HZ, 0.3), setup={"machine": machine})
-    assert found.part.bearings[0].name == "near"
+    (found,) = winners(comb(order * SHAFT_HZ, 0.3), setup={"machine": machine})
+    assert found.part.bearings[0].name == name
 
 
 def test_a_designations_candidates_are_all_tried_and_the_later_pay():

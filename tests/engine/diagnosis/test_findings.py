@@ -119,7 +119,7 @@ def test_beside_gears_timed_impacts_must_be_frequent_and_off_the_beat_of_vanes()
     ("share", "setup", "kinds", "doubted"),
     [
         (0.3, None, [OTHER], False),
-        (0.3, UNKNOWN, [Fault.BEARING], False),
+        (0.3, UNKNOWN, [OTHER], False),
         (0.3, GEARED, [], True),
         (0.12, None, [], True),
         (0.12, GEARED, [], False),
@@ -130,6 +130,29 @@ def test_irregular_impacts(share, setup, kinds, doubted):
     assessment = shown([], impacts=impacts_at(at_random(seed=2), share, 2000), setup=setup)
     assert [each.finding.kind for each in assessment.suspects] == kinds
     assert [each.message.code for each in assessment.doubts] == ["doubt.faint.irregular"] * doubted
+
+
+def test_with_no_bearing_irregular_impacts_are_its_own_only_if_they_keep_a_cages_time():
+    assert found([], impacts=impacts_at(in_bursts(FTF), 0.3), setup=UNKNOWN) == [Fault.BEARING]
+    assert found([], impacts=impacts_at(in_bursts(0.27 * SHAFT_HZ), 0.3), setup=UNKNOWN) == [OTHER]
+
+
+def test_a_short_spell_of_irregular_impacts_is_only_a_doubt():
+    blast = impacts_at(1.3 + at_random(seed=2) / 10, 0.5, 2000)
+    assert (found([], impacts=blast), doubts([], impacts=blast)) == ([], ["doubt.faint.irregular"])
+
+
+def test_timing_does_not_rename_the_impacts_that_a_family_has_measured():
+    setup = {"bearing": Bearing(Orders(4.6, 6.4, 2.357, 0.3983))}
+    impacts = impacts_at(in_pairs(4.6 * SHAFT_HZ), 0.3)
+    assert found([], impacts=impacts, setup=setup) == [OUTER]
+    assert found(comb(STRIKE, 0.22, sidebands_hz=FTF), impacts=impacts, setup=setup) == [ELEMENT]
+
+
+def test_timing_does_not_name_the_beat_of_undescribed_vanes():
+    setup, impacts = {"bearing": Bearing(Orders(3.05, 4.95, 1.99, 0.381))}, impacts_at(in_pairs(4 * SHAFT_HZ), 0.1)
+    assert found([], impacts=impacts, setup=setup) == [ELEMENT]
+    assert found([(4 * SHAFT_HZ, 1.0)], impacts=impacts, setup=setup) == []
 
 
 def test_a_crowded_spectrum_is_a_doubt_unless_gears_crowd_it():
@@ -252,6 +275,12 @@ def test_a_faint_or_smooth_stranger_is_only_a_doubt():
         assert (found(lines), doubts(lines)) == ([], ["doubt.faint.unknown"])
 
 
+def test_a_faint_stranger_counts_for_more_where_the_bearing_is_unknown():
+    for lines in (smooth(STRANGER_HZ, 0.135), comb(STRANGER_HZ, 0.1, sidebands_hz=SHAFT_HZ)):
+        assert (doubts(lines), doubts(lines, setup=UNKNOWN)) == ([], ["doubt.faint.unknown"])
+    assert doubts(comb(STRANGER_HZ, 0.1), setup=UNKNOWN) == []
+
+
 @pytest.mark.parametrize(("share", "impulsive", "counts"), [(0.2, False, False), (0.2, True, True), (0.4, False, True)])
 def test_without_a_speed_only_true_impacts_count(share, impulsive, counts):
     explanation = explain(analysed(comb(BPFO, share), stated_hz=None, impulsive=impulsive), train())
@@ -276,3 +305,9 @@ def test_the_range_holds_four_harmonics_of_a_bearing_with_many_rollers():
 def test_a_second_part_needs_most_of_its_harmonics(numbers, parts):
     inner = comb(RATES_HZ[INNER], 0.4, sidebands_hz=SHAFT_HZ)
     assert found(inner + comb(RATES_HZ[OUTER], 0.5, numbers)) == parts
+
+
+@pytest.mark.parametrize(("shaft_hz", "expected"), [(1.0, [OUTER]), (10.0, [])])
+def test_on_a_slow_shaft_a_smaller_share_is_damage(shaft_hz, expected):
+    slow = analysed(comb(3.585 * shaft_hz, 0.05), stated_hz=shaft_hz, step_hz=0.02, tachometer=True)
+    assert [each.finding.kind for each in impact_findings(explain(slow, train())).sightings] == expected

@@ -101,3 +101,8 @@ def test_a_regular_race_is_not_taken_for_bursts_at_the_cages_rate():
     race_s = np.arange(0, 3.9, 1 / RATES_HZ[OUTER])
     loaded = race_s[np.arange(len(race_s)) % 9 < 2]
     assert timed(loaded) == (OUTER, False)
+
+
+def test_any_rate_can_be_timed_however_few_samples_its_period_has():
+    impacts = impacts_at(at_random(), 0.3)
+    assert all(0 <= impacts.recurrence(FS_HZ / period)[1] <= 1 for period in np.arange(1, 12, 0.05))

@@ -73,7 +73,7 @@ def test_every_finding_level_and_limit_has_an_action():
     for verdict, findings, zone, limit in product(Condition, found, "ACD", (Status.OK, Status.WATCH, Status.ALARM)):
         said.add((advice := status_and_action(verdict, findings, levels(zone), limit)[1]).code)
         assert advice.values.keys() >= fields(advice.code).keys()
-    assert said == {code for code in SENTENCES if code.startswith("action.")} - {"action.speed"}
+    assert said == {code for code in SENTENCES if code.startswith("action.")} - {"action.speed", "action.unit"}
 
 
 def test_values_become_plain():

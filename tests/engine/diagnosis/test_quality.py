@@ -90,6 +90,14 @@ def test_the_crests_of_a_sine_and_a_lone_extreme_are_not_clipping():
     assert quality.clipped_share(np.append(noise(), [9, -9])) == 0
 
 
+def test_the_steps_of_a_failing_cable_are_not_the_machines_impacts():
+    samples = SOUND + 1
+    for start in np.random.default_rng(0).integers(0, len(samples), 16):
+        samples[start : start + 100] = 0
+    diagnosis = diagnose(recorded(samples))
+    assert ([each.kind for each in diagnosis.findings], diagnosis.status) == ([Fault.SENSOR], Status.UNKNOWN)
+
+
 def test_a_coarse_converter_that_stands_still_is_not_dropping_out():
     samples = np.round(8 * np.sin(2 * np.pi * 10 * clock()) + 0.1 * noise())
     assert quality.dropout_share(samples) > 0.01

@@ -92,8 +92,13 @@ def test_a_given_class_needs_no_note():
     assert notes(diagnose(shaken({1: 12}, machine_class=MachineClass.LARGE_RIGID))) == []
 
 
-def test_no_pattern_is_judged_without_a_unit():
-    assert kinds(diagnose(shaken({1: 12}, unit=None))) == []
+def test_without_a_unit_a_rotor_that_drowns_all_else_is_neither_graded_nor_passed():
+    diagnosis = diagnose(shaken({1: 12}, unit=None))
+    assert [(each.kind, each.grade) for each in diagnosis.findings] == [(UNBALANCE, None)]
+    assert (diagnosis.verdict, diagnosis.status) == (Condition.HEALTHY, Status.UNKNOWN)
+    assert diagnosis.advice.code == "action.unit"
+    for recording in (shaken({1: 1}, unit=None), shaken({1: 12}, unit=None, machine_class=MachineClass.UNRATED)):
+        assert diagnose(recording).status is Status.OK
 
 
 def test_a_sensors_direction_and_a_machines_vanes_and_motor_are_heeded():

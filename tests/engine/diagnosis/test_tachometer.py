@@ -174,3 +174,12 @@ def test_a_tachometer_is_believed_where_the_machine_leaves_the_stated_speed():
     turns = np.cumsum(SHAFT_HZ * np.interp(clock(4), [2, 3], [1, 2])) / FS_HZ
     samples = running(duration_s=4, unbalance=0).samples + 0.1 * np.sin(2 * np.pi * turns)
     assert "note.unsteady" in notes(diagnose(recorded(samples, tachometer=Tachometer(pulses(turns), FS_HZ, 1))))
+
+
+@pytest.mark.parametrize("count", [1, 2, 6, 20])
+def test_uncounted_pulses_are_not_taken_as_one_a_turn_where_a_slower_shaft_shows(count):
+    diagnosis = diagnose(replace(running(unbalance=1.5), rpm=None, tachometer=Tachometer(pulses(STEADY, count), FS_HZ)))
+    if count == 1:
+        assert (diagnosis.rpm, notes(diagnosis)) == (pytest.approx(RPM, rel=0.003), [])
+    else:
+        assert (diagnosis.rpm, notes(diagnosis)) == (None, ["note.tachometer.uncounted"])
