@@ -19,6 +19,7 @@ def block_medians(values: Floats, block: int) -> Floats:
 
 def in_blocks(values: Floats, block: int) -> Floats:
     """The last axis cut into whole blocks."""
+    block = min(block, values.shape[-1] + 1)  # numpy refuses an absurd one, even where there is none of it
     count = values.shape[-1] // block
     return values[..., : count * block].reshape(*values.shape[:-1], count, block)
 

@@ -189,3 +189,9 @@ def test_irregular_impacts_show_that_a_quiet_sensor_works():
 
 def test_a_slow_logger_is_taken_at_its_word():
     assert quality.true_bandwidth_hz(whiten(noise(), 300, impact_hz=30), False) == pytest.approx(150, rel=0.01)
+
+
+@pytest.mark.parametrize("rpm", [1e-9, 1e3, 1e15])
+@pytest.mark.parametrize("fs_hz", [1e-9, 1e15])
+def test_an_absurd_rate_or_speed_cannot_tell(fs_hz, rpm):
+    assert diagnose(recorded(SOUND, fs_hz=fs_hz, rpm=rpm)).verdict is Condition.UNDETERMINED
