@@ -6,18 +6,19 @@ from functools import partial
 import numpy as np
 
 from spallscope import diagnose, load
-from spallscope.condition import FAULTS
+from spallscope.condition import FAULTS, Condition
 from spallscope.diagnosis.batch import diagnose_all
 from spallscope.dsp.synchronous import order_spectrum
 from spallscope.dsp.tachometer import Rotation
 from spallscope.readers.sheet import sheet_entries
 from spallscope.recording import Entry, Setup
-from tests.benchmarks.inputs import LONG_S, RPM, SOURCE, four_states, write_gearbox, write_long
+from tests.benchmarks.inputs import LONG_S, RPM, SOURCE, four_states, long_samples, write_gearbox, write_long
 from tests.benchmarks.timing import COMPARISON, against, duration, least_s, marked, ours, peak_mb, race, within
 from tests.markdown import table
 
 BATCHES, MEMORY_RATIO = (40, 400), 4
 GEARBOX_S, LONG_VERDICT_S = 0.3, 2.0
+DAMAGED = "The same with damage, which half of the segments settle"
 
 
 def section(peers, folder):
@@ -59,7 +60,9 @@ def _largest(gearbox_sheet, long_sheet):
     run_up = Rotation(times_s, RPM / 60 * times_s * (1 + times_s / LONG_S) / 2)
     tracked = partial(order_spectrum, long.samples, long.fs_hz, run_up, RPM / 60)
     yield _timed("Verdict on a gearbox: four sensors and a tachometer, 10 s", partial(diagnose, gearbox), GEARBOX_S)
-    yield _timed("Verdict on 31 million samples (10 minutes at 51.2 kHz)", partial(diagnose, long), LONG_VERDICT_S)
+    sound = replace(long, samples=long_samples(Condition.HEALTHY))
+    for work, recording in (("Verdict on 31 million samples (10 minutes at 51.2 kHz), sound", sound), (DAMAGED, long)):
+        yield _timed(work, partial(diagnose, recording), LONG_VERDICT_S)
     yield _timed("Their order spectrum, while the speed triples", tracked)
 
 

@@ -96,8 +96,12 @@ def write_gearbox(folder, duration_s, drift=0.0):
     return folder / "sheet.csv"
 
 
-def write_long(folder):
-    """31 million samples, with one spike."""
-    samples = np.tile(recorded(Condition.OUTER_RACE, duration_s=20, fs_hz=LONG_FS_HZ), LONG_S // 20)
+def long_samples(condition):
+    """31 million, with one spike."""
+    samples = np.tile(recorded(condition, duration_s=20, fs_hz=LONG_FS_HZ), LONG_S // 20)
     samples[SPIKE_AT] = SPIKE
-    return write_sheet(folder, [(Condition.OUTER_RACE, samples)], LONG_FS_HZ)
+    return samples
+
+
+def write_long(folder):
+    return write_sheet(folder, [(Condition.OUTER_RACE, long_samples(Condition.OUTER_RACE))], LONG_FS_HZ)

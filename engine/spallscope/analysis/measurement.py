@@ -21,7 +21,8 @@ LONGEST_TURNS = 600  # beyond about this, slip smears a bearing's lines more tha
 LONGEST_SAMPLES = 2**19  # bounds memory, and the wait for Cancel
 SHORTEST_TURNS, SHORTEST_SAMPLES = 40, 4096
 FEWEST_SAMPLES, FEWEST_TURNS, FEWEST_PER_TURN = 1024, 8, 16  # for any envelope analysis at all
-SEGMENTS_KEPT = 3
+SEGMENTS_KEPT = 3  # each is many times the size of its samples
+MANY_SEGMENTS = 20  # beside which a few more take little time, and memory is short
 HARMONICS_NEEDED = 4.6  # of the fastest fault: four, and their sidebands
 
 
@@ -77,7 +78,7 @@ class Measurement:
         return [slice(*pair) for pair in pairwise(ends.astype(int).tolist())]
 
     def analysis(self, segment: slice, progress: Progress = SILENT) -> EnvelopeAnalysis:
-        """Of one of `segments`. The first few are kept, since each is many times the size of its samples."""
+        """Of one of `segments`. The first few are kept for the trained methods, unless there are many."""
         if (kept := self._analyses.get(segment.start)) is not None:
             return kept
         progress.check()
@@ -88,7 +89,7 @@ class Measurement:
         highest_order = max(HIGHEST_ORDER, HARMONICS_NEEDED * self.train.fastest_fault_order)
         samples = self.samples[segment]
         analysis = analyse_envelope(samples, fs_hz, shaft_hz, profile, highest_order, self.band_hz, progress)
-        if segment in self.segments[:SEGMENTS_KEPT]:
+        if segment in self.segments[:SEGMENTS_KEPT] and len(self.segments) < MANY_SEGMENTS:
             self._analyses[segment.start] = analysis
         return analysis
 
