@@ -12,6 +12,7 @@ from spallscope.recording import Recording
 FAR = 0.15  # from the stated speed: more than any motor's slip
 PLAIN_LINE = 50.0  # times the noise power
 MOST_PULSES, FEWEST_TURNS = 360, 16  # a turn; and in the recording, for a line to be sought
+LOW_HARMONICS = 4
 AGREEMENT = 0.04  # how near the stated speed a tachometer that nobody chose must come, to be taken for this shaft's
 
 
@@ -49,7 +50,8 @@ def counts_several_a_turn(rotation: Rotation, recording: Recording) -> bool:
     places = np.minimum(np.round(rates_hz / spectrum.step_hz).astype(int), len(spectrum.power) - 1)
     floor = noise_floor(spectrum.power, max(places[0] // 4, 32))
     velocities = spectrum.power[places] / rates_hz**2 * (spectrum.power[places] > PLAIN_LINE * floor[places])
-    return bool(velocities.argmax())
+    # Only a shaft's low harmonics show, so where the rate itself does, a far slower line is another shaft's.
+    return bool(velocities[: LOW_HARMONICS if velocities[0] else None].argmax())
 
 
 def _runs_up(rotation: Rotation) -> bool:

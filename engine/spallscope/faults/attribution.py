@@ -138,9 +138,9 @@ class Competition:
         )
 
     def is_geared(self, family: HarmonicFamily) -> bool:
-        """Whether it is that of a wheel that nobody described, by the tone of its mesh. Described ones are known."""
+        """Whether it is that of a faster wheel that nobody described, by the tone of its mesh."""
         described = any(isinstance(each, MachinePart) and each.source.kind is SourceKind.MESH for each in self.others)
-        return bool(self.tones and not described and self.tones.has_mesh(family.hz))
+        return bool(self.tones and not described and family.hz > self.shaft_hz and self.tones.has_mesh(family.hz))
 
     def on(self, modulation: Modulation) -> Competition:
         """The same competition for another spectrum's lines."""

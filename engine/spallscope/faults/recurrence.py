@@ -12,6 +12,7 @@ from spallscope.faults.bearing_parts import SKID, BearingPart
 TELLING = 0.5  # the match times the root of the impacts' count: a handful of impacts match anything by chance
 REGULAR = 0.25  # the least match for a race, every one of whose impacts follows the last on time
 LEAD = 0.045  # how far above the true rate the peak of a falling autocorrelation can seem to lie
+BURST = 1.5  # the fewest impacts in one, on average
 CAGE_ERROR = 0.04
 
 
@@ -37,6 +38,8 @@ def recurring_part(impacts: Impacts, parts: Sequence[BearingPart], *, frequent: 
     def timed(part: BearingPart, rate_hz: float, lag: float, lead: float, by_cage: bool) -> tuple[Recurrence, float]:
         found_hz, match = impacts.recurrence(rate_hz)
         match *= impacts.count < 1.1 * part.hz * duration_s and -lag <= found_hz / rate_hz - 1 <= lead
+        if by_cage and match >= REGULAR and impacts.count < BURST * rate_hz * duration_s:
+            match = 0.0  # one punctual impact a turn may be the cage's own
         return Recurrence(part, found_hz, by_cage, part.prior * match * impacts.count**0.5 / TELLING), match
 
     options = []

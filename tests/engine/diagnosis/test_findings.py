@@ -311,3 +311,7 @@ def test_a_second_part_needs_most_of_its_harmonics(numbers, parts):
 def test_on_a_slow_shaft_a_smaller_share_is_damage(shaft_hz, expected):
     slow = analysed(comb(3.585 * shaft_hz, 0.05), stated_hz=shaft_hz, step_hz=0.02, tachometer=True)
     assert [each.finding.kind for each in impact_findings(explain(slow, train())).sightings] == expected
+
+
+def test_one_punctual_impact_a_turn_of_the_cage_is_no_burst_of_an_element():
+    assert found([], impacts=impacts_at(np.arange(1, int(3.8 * FTF)) / FTF, 0.3)) == [OTHER]

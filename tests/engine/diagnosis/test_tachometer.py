@@ -23,9 +23,11 @@ from tests.engine.diagnosis.signals import (
     kinds,
     noise,
     notes,
+    plus,
     pulses,
     recorded,
     running,
+    shaking,
 )
 
 START_HZ, GAIN_HZ_S, DURATION_S = 10.0, 10.0, 4.0  # a run-up from 600 to 3,000 rpm
@@ -183,3 +185,9 @@ def test_uncounted_pulses_are_not_taken_as_one_a_turn_where_a_slower_shaft_shows
         assert (diagnosis.rpm, notes(diagnosis)) == (pytest.approx(RPM, rel=0.003), [])
     else:
         assert (diagnosis.rpm, notes(diagnosis)) == (None, ["note.tachometer.uncounted"])
+
+
+def test_a_far_slower_shaft_does_not_discredit_uncounted_pulses():
+    recording = plus(running(duration_s=4, unbalance=1.5), shaking({SHAFT_HZ / 6: 30}, 4))
+    diagnosis = diagnose(replace(recording, rpm=None, tachometer=Tachometer(pulses(SHAFT_HZ * clock(4)), FS_HZ)))
+    assert diagnosis.rpm == pytest.approx(RPM, rel=0.003)
