@@ -48,13 +48,13 @@ def faint_parts(explanation: Explanation, thresholds: Thresholds) -> list[Doubt]
 
 
 def _is_borrowed(found: Attribution, explanation: Explanation) -> bool:
-    """Whether its lines are a slow knock's harmonics, or stray ones that a far deeper buzz raises in its band."""
+    """Whether its lines are a slow knock's harmonics, or strays that a far deeper foreign family raises."""
     family, competition = found.family, explanation.competition
     if not found.has_sidebands and explanation.is_part_of_slower(family):
         return True
-    buzzes = (each.family for each in explanation.attributions if isinstance(each.owner, Mains | Logger))
+    foreign = (each.family for each in explanation.attributions if isinstance(each.owner, Mains | Logger | None))
     is_ragged = family.evenness < EVEN or len(family.lines) < len(HARMONICS)
-    return is_ragged and any(competition.dwarfs(family, each.hz) for each in buzzes)
+    return is_ragged and any(competition.dwarfs(family, each.hz) for each in foreign)
 
 
 def _needed(found: Attribution, explanation: Explanation, thresholds: Thresholds) -> float:

@@ -110,3 +110,8 @@ def test_stray_lines_under_a_far_deeper_buzz_name_no_part():
     assert found(ragged) == [OUTER]
     assert found(buzz + ragged) == []
     assert found(buzz + comb(RATES_HZ[OUTER], 0.3)) == [OUTER]
+
+
+def test_stray_lines_under_a_far_deeper_knock_name_no_part():
+    ragged = comb(RATES_HZ[OUTER], 0.4, (1, 2, 4))
+    assert found(ragged + long_comb(0.777 * SHAFT_HZ, 0.75)) == [Fault.OTHER_IMPACTS]
