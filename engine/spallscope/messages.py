@@ -158,7 +158,7 @@ SENTENCES = {
     "note.speed.tachometer": "The tachometer shows {rpm:.0f} rpm, not the stated {stated:.0f}: if that is wrong, "
     "check its pulses a turn.",
     "doubt.other_speed": "No shaft shows at the stated speed, but one does at {rpm:.0f} rpm: check the speed.",
-    "note.no_unit": "Without a unit, the machine's overall vibration and its balance are not judged: give one.",
+    "note.no_unit": "Without a unit, the machine's overall vibration and its balance are not graded: give one.",
     "note.general_limits": "No machine class is given, so the velocity is judged against general limits.",
     "note.channel": "{channel}: {text}",
     # Actions

@@ -3,6 +3,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QPushButton
 
@@ -10,7 +11,7 @@ from spallscope.cli.main import main
 from spallscope.condition import Condition
 from spallscope.findings import Status
 from spallscope.machine.file import write_machine
-from spallscope.machine.model import Machine, MountedBearing, Sensor
+from spallscope.machine.model import Machine, MachineClass, MountedBearing, Sensor
 from spallscope.project import judging
 from spallscope.project.export import write_results_csv
 from spallscope.project.records import Identity
@@ -19,6 +20,7 @@ from spallscope_gui.channels import echo_words
 from spallscope_gui.dialogs.import_dialog import ImportDialog
 from spallscope_gui.machine_editor.dialog import MachineDialog
 from spallscope_gui.report.subjects import action_of, subjects_of
+from tests.engine.diagnosis.signals import BEARING, FS_HZ, RPM, SHAFT_HZ, running, shaking
 from tests.gui.driving import pick, settle, trigger, type_into, write_axes, write_simulated
 
 SOUND, DAMAGED = Condition.HEALTHY, Condition.OUTER_RACE
@@ -184,3 +186,17 @@ def test_the_row_on_show_stays_in_sight_when_its_own_file_is_diagnosed_again(qtb
     settle(qtbot, state)
     assert table.currentIndex().row() >= 22
     assert table.viewport().rect().intersects(table.visualRect(table.currentIndex()))
+
+
+def test_a_quiet_axis_passes_no_rotor_that_shakes_another_beyond_telling(qtbot, launch, tmp_path):
+    quiet = running().samples
+    np.savez(tmp_path / "pump.npz", fs=FS_HZ, x=quiet, y=quiet + shaking({SHAFT_HZ: 20}), dead=0 * quiet + 1e-9)
+    state = launch(tmp_path / "pump.npz").state
+    state.edit_setup(list(state.project.items.values()), rpm=RPM, bearing=BEARING)
+    settle(qtbot, state)
+    x, y, *_ = sorted(state.project.items.values(), key=lambda item: (item.channel == "dead", item.channel))
+    assert [state.project.standing(each).status for each in (x, y)] == [Status.OK, Status.UNKNOWN]
+    assert state.project.worse_channel(x) == y
+    state.edit_setup([y], machine_class=MachineClass.UNRATED)
+    settle(qtbot, state)
+    assert state.project.worse_channel(x) is None

@@ -87,10 +87,12 @@ def test_a_bare_file_in_a_plant_goes_straight_to_its_plots_and_then_onto_a_machi
     trigger(window, "Overview")
     settle(qtbot, state)
     assert "On no machine yet" in titles(window)[:2]
+    assert window.overview.unnamed_badge.isVisibleTo(window.overview)
     pick(window.setup.machine, "Mill")
     settle(qtbot, state)
     assert sorted(titles(window)[:2]) == ["Mill", "Pump <b>"]
     assert len(titles(window)) == 4
+    assert not window.overview.unnamed_badge.isVisibleTo(window.overview)
 
 
 def test_a_machine_does_not_hide_that_its_newest_reading_could_not_be_judged(qtbot, window):

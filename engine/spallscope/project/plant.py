@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from datetime import datetime
 
+from spallscope.condition import Fault
 from spallscope.findings import Diagnosis, Status
 from spallscope.parallel import cached
 from spallscope.project.contents import Contents
@@ -76,16 +77,15 @@ class Plant:
         return [self._contents.items[item_id] for item_id in ids] or [item]
 
     def worse_channel(self, item: Item) -> Item | None:
-        """The most urgent of those, if it calls for more than this one does."""
-        worst = max(self.channels_of(item), key=lambda each: self.standing(each).urgency)
-        least = max(self.standing(item).status.rank, Status.UNKNOWN.rank)
-        return worst if self.standing(worst).status.rank > least else None
+        """The most urgent of those that show trouble, if it calls for more than this one does."""
+        troubled = (each for each in self.channels_of(item) if _shows_trouble(self.standing(each)))
+        worst = max(troubled, key=lambda each: self.standing(each).urgency, default=item)
+        return worst if self.standing(worst).status.rank > self.standing(item).status.rank else None
 
     def action(self, item: Item, standing: Standing) -> str:
         """The standing's own, unless that would pass a machine which another channel finds in trouble."""
         if standing.status is Status.OK and (worse := self.worse_channel(item)):
-            status = self.standing(worse).status
-            return f"Nothing shows here, but the machine is on {status}: see channel {worse.channel}."
+            return f"Nothing shows here, but the machine does not pass: see channel {worse.channel}."
         return standing.action
 
     def overview(self) -> list[MachineRow]:
@@ -141,6 +141,12 @@ class Plant:
             if key in self._histories:
                 self._outdated[key] = self._histories.pop(key)
         return reverse
+
+
+def _shows_trouble(standing: Standing) -> bool:
+    """A channel that merely cannot tell, or whose sensor has failed, says nothing against the others."""
+    found = any(finding.kind is not Fault.SENSOR for finding in standing.findings)
+    return standing.status.rank > (Status.OK if found else Status.UNKNOWN).rank
 
 
 def _recording_key(item: Item) -> object:

@@ -39,11 +39,13 @@ class OverviewModel(QAbstractTableModel):
         self.words: list[str] = []  # each must occur in a machine's row
         self.sort_column, self.descending = STATUS, False
         self.statuses: Counter[Status | None] = Counter()  # of all the machines
+        self.unnamed_status: Status | None = None  # the worst of what is on none
 
     def update(self) -> bool:
         """Returns whether the rows changed places, which clears a view's selection."""
         machines = sorted(top_rows(self._state.project), key=lambda row: -row.urgency)
         self.statuses = Counter(row.cells.status for row in machines if row.key[0])
+        self.unnamed_status = next((row.cells.status for row in machines if not row.key[0]), None)
         machines.sort(key=_SORT_KEYS[self.sort_column])
         if self.words:
             machines = [row for row in machines if all(map(_searchable(row).__contains__, self.words))]

@@ -20,7 +20,7 @@ from spallscope_gui.status_marks import StatusBadge
 from spallscope_gui.widgets import ElidedLabel, Label, button, counted
 
 UNFOLDED_UP_TO = 12  # rows: a plant this small starts with its points on show
-WIDTHS = {NAME: 34, STATUS: 11, CHANGE: 22, DATE: 20}  # in digits; the finding has the rest
+WIDTHS = {NAME: 34, STATUS: 13, CHANGE: 22, DATE: 20}  # in digits; the finding has the rest
 
 
 class Overview(Panel):
@@ -37,6 +37,7 @@ class Overview(Panel):
         self.filter = filter_field(self.table)
         self.title = Label(role="title")
         self.badges = {status: StatusBadge() for status in reversed(Status)}
+        self.unnamed_badge = StatusBadge()
         self.hint = ElidedLabel(role="muted")
         self.open_buttons = [
             button("Plots", lambda: self.opened.emit("Signal")),
@@ -122,7 +123,7 @@ class Overview(Panel):
         top.setContentsMargins(10, 8, 8, 6)
         top.addWidget(self.title)
         top.addSpacing(6)
-        for badge in self.badges.values():
+        for badge in (*self.badges.values(), self.unnamed_badge):
             top.addWidget(badge, alignment=Qt.AlignmentFlag.AlignVCenter)
         top.addStretch()
         top.addWidget(self.filter)
@@ -144,6 +145,8 @@ class Overview(Panel):
         self.title.setText(counted(statuses.total(), "machine") if statuses else "No machines yet")
         for status, badge in self.badges.items():
             badge.say(f"{statuses[status]:,} {status.words}" if statuses[status] else "", status)
+        unnamed = self.model.unnamed_status or Status.OK
+        self.unnamed_badge.say(f"Unassigned: {unnamed.words}" * (unnamed.rank >= Status.WATCH.rank), unnamed)
         if not self.model.rows:
             hint = "The filter hides every machine."
         elif self.state.project.unplaced:
