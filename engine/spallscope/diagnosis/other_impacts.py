@@ -116,7 +116,7 @@ def _hidden_parts(found: Attribution, explanation: Explanation, thresholds: Thre
         hides = any(each.part is not Fault.CAGE and each.lies_on(family.hz) for each in explanation.own_parts)
     else:
         hides = LEAST_BEARING_ORDER < family.hz / explanation.competition.shaft_hz < FASTEST_BEARING_ORDER
-    return [Doubt(say(_HIDDEN_BY[type(found.owner)], hz=family.hz))] * hides
+    return [Doubt(say(_HIDDEN_BY[type(found.owner)], hz=family.hz))] if hides else []
 
 
 def _unknown(family: HarmonicFamily, explanation: Explanation, thresholds: Thresholds, damaged: bool) -> Assessment:
@@ -127,7 +127,7 @@ def _unknown(family: HarmonicFamily, explanation: Explanation, thresholds: Thres
     is_beat = order is None and family.score < MASKING and explanation.rest.variances[family.band] < IMPULSIVE
     if family.score < thresholds.damage or is_beat or (suspect and len(family.lines) < len(HARMONICS) - 1):
         faint = suspect and family.score >= _least_for_doubt(family, explanation, thresholds)
-        return Assessment(doubts=[Doubt(say("doubt.faint.unknown", hz=family.hz), excusable=True)] * faint)
+        return Assessment(doubts=[Doubt(say("doubt.faint.unknown", hz=family.hz), excusable=True)] if faint else [])
     if damaged and (order is None or abs(order - round(order)) < SAME_RATE * order):
         return Assessment()  # the races' rates add up to a whole order, so one damaged race raises these
     kind = Fault.BEARING if not damaged and _could_be_a_part(family, explanation) else Fault.OTHER_IMPACTS

@@ -94,5 +94,5 @@ def _turn_down(stretch: Floats, block: int, level: float) -> None:
     slow = np.interp(places, centres, np.median(sliding_window_view(np.pad(means, 2, "edge"), 5), 1))
     peaks = np.abs(np.diff(in_blocks(stretch, block))).max(axis=1)
     loudest = np.maximum.reduce([np.pad(peaks, 1)[shift : shift + len(peaks)] for shift in range(3)])
-    gains = np.where(loudest > OUTSTANDING * level, level / (loudest + 1e-300), 1.0)
+    gains = np.divide(level, loudest, out=np.ones_like(loudest), where=loudest > OUTSTANDING * level)
     stretch[:] = slow + (stretch - slow) * np.interp(places, centres, gains)

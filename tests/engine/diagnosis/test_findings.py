@@ -12,7 +12,19 @@ from spallscope.diagnosis.impact_findings import impact_findings
 from spallscope.diagnosis.pipeline import diagnose
 from spallscope.faults.explanation import explain
 from spallscope.machine.model import Machine, Vanes
-from tests.engine.diagnosis.signals import BELT_DRIVE, CAGE, ELEMENT, GEARBOX, INNER, OUTER, RATES_HZ, SHAFT_HZ, running
+from tests.engine.diagnosis.signals import (
+    BELT_DRIVE,
+    CAGE,
+    ELEMENT,
+    GEARBOX,
+    INNER,
+    OUTER,
+    RATES_HZ,
+    SHAFT_HZ,
+    plus,
+    running,
+    striking,
+)
 from tests.engine.diagnosis.spectra import (
     analysed,
     at_random,
@@ -315,3 +327,9 @@ def test_on_a_slow_shaft_a_smaller_share_is_damage(shaft_hz, expected):
 
 def test_one_punctual_impact_a_turn_of_the_cage_is_no_burst_of_an_element():
     assert found([], impacts=impacts_at(np.arange(1, int(3.8 * FTF)) / FTF, 0.3)) == [OTHER]
+
+
+def test_numpys_own_numbers_will_do_for_the_rate_and_the_speed():
+    recording = plus(running(), striking(STRANGER_HZ, 0.12), striking(100, 0.5), bearing=None)
+    given = replace(recording, fs_hz=np.float64(recording.fs_hz), rpm=np.float64(recording.rpm))
+    assert diagnose(given).cause == diagnose(recording).cause
