@@ -23,7 +23,7 @@ from build import DIST, FOLDER, size_of
 from commands import ON_WINDOWS, ROOT, version
 from spallscope.cli.main import main
 from tests.installation.bench_laptop import EVIDENCE, Laptop, linux_laptop, open_folder, virtual_screen, wait_until
-from tests.shared_data import FORMATS, RECORDINGS, needs_shared
+from tests.shared_data import FORMATS, RECORDINGS, SHARED, needs_shared
 
 FOR_WINDOWS = (FOLDER / "spallscope.exe").exists()
 UNDER_WINE = FOR_WINDOWS and not ON_WINDOWS
@@ -163,6 +163,24 @@ def test_real_recordings_get_the_verdicts_that_the_source_gives(laptop, real_she
         for key in ("verdict", "opinions", "reason"):
             assert [answer[key] for answer in answers] == [answer[key] for answer in expected]
         assert [answer["verdict"] for answer in answers[1:]] == ["inner_race", "outer_race", "healthy"]
+
+
+@needs_shared
+@pytest.mark.parametrize("sheet", ["recordings/labelled.csv", "machines/machines.csv"])
+def test_every_real_finding_is_the_one_that_the_source_gives(laptop, sheet, capsys):
+    def gist(answer):
+        findings = [(each["kind"], each["component"], each["grade"], each["channel"]) for each in answer["findings"]]
+        return answer["verdict"], answer["status"], findings
+
+    shutil.copytree((SHARED / sheet).parent, (laptop.desk / sheet).parent)
+    assert main(["diagnose", "--sheet", str(SHARED / sheet), "--json"]) == 0
+    expected = json.loads(capsys.readouterr().out)
+    assert list(map(gist, laptop.json("diagnose", "--sheet", sheet))) == list(map(gist, expected))
+
+
+@pytest.mark.skipif(not FOR_WINDOWS, reason="Linux plays through a program of the system")
+def test_it_holds_what_plays_a_sound():
+    assert list(FOLDER.rglob("winsound.pyd"))
 
 
 def test_a_report_is_written(laptop, demo):
