@@ -15,7 +15,7 @@ from spallscope.diagnosis.machine_findings import machine_findings
 from spallscope.diagnosis.severity import graded, severity_of
 from spallscope.diagnosis.status import status_and_action, worst_first
 from spallscope.diagnosis.verdict import Learnt, Ruling, baseline_ruling, disagreement, rule
-from spallscope.faults.rotor import line_rms
+from spallscope.faults.rotor import harmonics_power, line_rms
 from spallscope.findings import Diagnosis, Domain, Finding, Grade, Method, Opinion
 from spallscope.messages import say
 from spallscope.progress import Progress
@@ -118,7 +118,7 @@ def _as_ruled(shown: Assessment, ruling: Ruling, own: Ruling, channel: ChannelAs
 def _share_above_rotor(channel: ChannelAssessment, shaft_hz: float | None) -> float:
     """The share of the RMS that is not in the shaft's low harmonics, so that unbalance does not grade a spall."""
     spectrum = channel.levels.spectrum
-    of_rotor = sum(line_rms(spectrum, order * shaft_hz) ** 2 for order in range(1, 11)) if shaft_hz else 0.0
+    of_rotor = harmonics_power(spectrum, shaft_hz, 10) if shaft_hz else 0.0
     return max(1 - of_rotor / (spectrum.rms() ** 2 or 1.0), 0.0) ** 0.5
 
 

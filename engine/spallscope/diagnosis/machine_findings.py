@@ -14,7 +14,7 @@ from spallscope.diagnosis.severity import GENERAL_CLASS, ISO_BOUNDARIES, RATIO_B
 from spallscope.dsp.modulation import lines_as_modulation
 from spallscope.faults.explanation import Explanation
 from spallscope.faults.proposals import mains_hz
-from spallscope.faults.rotor import line_rms, rotor_patterns
+from spallscope.faults.rotor import harmonics_power, line_rms, rotor_patterns
 from spallscope.faults.thresholds import THRESHOLDS
 from spallscope.findings import Domain, Evidence, Finding, Grade
 from spallscope.machine.model import Direction, MachineClass
@@ -72,8 +72,7 @@ def _shakes_unmeasured(levels: Levels, explanation: Explanation) -> bool:
     """With no unit there is no level, but a rotor that drowns all else in an acceleration is seldom a smooth one."""
     if levels.is_calibrated or levels.recording.machine_class is MachineClass.UNRATED:
         return False
-    of_rotor = sum(line_rms(levels.spectrum, order * explanation.competition.shaft_hz) ** 2 for order in (1, 2, 3))
-    return of_rotor > DROWNING * levels.rms**2
+    return harmonics_power(levels.spectrum, explanation.competition.shaft_hz, 3) > DROWNING * levels.rms**2
 
 
 def _grade_by_level(levels: Levels, rise: float | None) -> Grade | None:

@@ -16,6 +16,7 @@ from scipy import fft
 from spallscope.arrays import Floats, Integers
 from spallscope.dsp.envelope import Envelopes
 from spallscope.dsp.floor import block_medians
+from spallscope.dsp.peaks import vertex
 from spallscope.parallel import cached
 
 IMPACT = 16.0  # times the background energy: Gaussian noise gets there once in ten million samples
@@ -64,7 +65,7 @@ class Impacts:
         ripple = curve[half : late + 2] - np.convolve(curve[: late + half + 2], window, "valid")
         top = start - half + int(ripple[start - half : end - half + 1].argmax())
         before, peak, after = ripple[top - 1 : top + 2].tolist()
-        lag = half + top + float(np.clip((after - before) / (2 * (2 * peak - before - after) + 1e-30), -1, 1))
+        lag = half + top + float(np.clip(vertex(before, peak, after), -1, 1))
         return 1 / (lag * self.step_s), max(peak - max(float(ripple[end - half + 1 :].max()), 0.0), 0.0)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spallscope.arrays import Floats
+from spallscope.dsp.peaks import vertex
 
 MAINS_HZ = (50.0, 60.0)
 MAINS_TOLERANCE = 0.001  # grids hold their frequency about this closely
@@ -76,8 +77,7 @@ def yields_to(comb: ShaftComb, other: ShaftComb, spectrum: Floats, step_hz: floa
     top = int(heights.argmax())
     if not 0 < top < len(heights) - 1 or heights[top] < np.log(TALL_LINE) or at_mains(first + 5, step_hz)[first + top]:
         return comb.score < FLANK * other.score
-    before, peak, after = heights[top - 1 : top + 2].tolist()
-    line_hz = (first + top + (after - before) / (2 * (2 * peak - before - after))) * step_hz
+    line_hz = (first + top + vertex(*heights[top - 1 : top + 2].tolist())) * step_hz
     nearer_bins = (abs(comb.hz - line_hz) - abs(other.hz - line_hz)) / step_hz
     return nearer_bins > CENTRE_ERROR
 

@@ -14,6 +14,7 @@ from scipy import fft
 
 from spallscope.arrays import Floats
 from spallscope.dsp.floor import noise_floor
+from spallscope.dsp.peaks import vertex
 from spallscope.dsp.spectrum import hann
 from spallscope.dsp.tachometer import Rotation
 
@@ -123,9 +124,8 @@ def _align(pictures: Floats) -> Floats:
         here = place(frame)
         match = np.correlate(template[here.start - reach : here.stop + reach], pictures[frame])[::-1]
         best = 1 + int(match[1:-1].argmax())
-        left, centre, right = match[best - 1 : best + 2].tolist()
         slides[frame] = min(max(slides[frame] + best - reach, -margin), margin)
-        fractions[frame] = min(max((right - left) / (2 * (2 * centre - left - right) + 1e-30), -0.5), 0.5)
+        fractions[frame] = min(max(vertex(*match[best - 1 : best + 2].tolist()), -0.5), 0.5)
         template[place(frame)] += pictures[frame]
 
     template[place(0)] += pictures[0]

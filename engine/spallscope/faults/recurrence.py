@@ -26,7 +26,7 @@ class Recurrence:
 
 def recurs_with_cage(impacts: Impacts, cage_hz: float) -> bool:
     """Whether they come in bursts at about this rate, for a bearing whose geometry is not known."""
-    return impacts.recurrence(cage_hz)[1] * impacts.count**0.5 >= TELLING
+    return _strength(impacts, impacts.recurrence(cage_hz)[1]) >= 1
 
 
 def recurring_part(impacts: Impacts, parts: Sequence[BearingPart], *, frequent: bool) -> Recurrence | None:
@@ -40,7 +40,7 @@ def recurring_part(impacts: Impacts, parts: Sequence[BearingPart], *, frequent: 
         match *= impacts.count < 1.1 * part.hz * duration_s and -lag <= found_hz / rate_hz - 1 <= lead
         if by_cage and match >= REGULAR and impacts.count < BURST * rate_hz * duration_s:
             match = 0.0  # one punctual impact a turn may be the cage's own
-        return Recurrence(part, found_hz, by_cage, part.prior * match * impacts.count**0.5 / TELLING), match
+        return Recurrence(part, found_hz, by_cage, part.prior * _strength(impacts, match)), match
 
     options = []
     for each in (each for each in parts if each.part is not Fault.CAGE and not each.shaft.uncertainty):
@@ -53,3 +53,7 @@ def recurring_part(impacts: Impacts, parts: Sequence[BearingPart], *, frequent: 
         return None
     best, match = max(options, key=lambda option: (option[1] >= REGULAR and not option[0].by_cage, option[0].strength))
     return best if best.part.part is Fault.ROLLING_ELEMENT or (frequent and match >= REGULAR) else None
+
+
+def _strength(impacts: Impacts, match: float) -> float:
+    return match * impacts.count**0.5 / TELLING

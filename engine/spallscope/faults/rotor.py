@@ -38,6 +38,11 @@ def line_rms(velocity: PowerSpectrum, hz: float, wander: float = SPEED_WANDER) -
     return velocity.rms(hz - reach_hz, hz + reach_hz)
 
 
+def harmonics_power(spectrum: PowerSpectrum, shaft_hz: float, count: int) -> float:
+    """That of the shaft's first so many harmonics."""
+    return sum(line_rms(spectrum, order * shaft_hz) ** 2 for order in range(1, count + 1))
+
+
 def rotor_patterns(
     velocity: PowerSpectrum, shaft_hz: float, mains_hz: Sequence[float], *, axial: bool, foretold_hz: Sequence[float]
 ) -> list[Pattern]:
